@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from scorefusion import downloads
+from scorefusion.datasets import downloads
 
 # Settle the data folder first: by default it lies in the cache, which is about to be moved.
 os.environ["SCOREFUSION_DATA"] = str(downloads.data_folder().resolve())

@@ -9,7 +9,7 @@ import time
 
 import pandas as pd
 
-from scorefusion import coverage
+from scorefusion.findings import coverage
 
 _COVERAGE = {
     "HTER at α = 0.5: binomial": ("HTER", "0.5", "binomial"),

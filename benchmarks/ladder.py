@@ -23,15 +23,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import scorefusion as sf
-from scorefusion import ladder, voxceleb, xm2vts
-from scorefusion.bootstrap import bootstrap_headline
-from scorefusion.calibration import bayes_threshold, cllr, min_cllr
+from scorefusion.datasets import voxceleb, xm2vts
+from scorefusion.datasets.simulator import Population
+from scorefusion.evaluation.bootstrap import bootstrap_headline
 from scorefusion.features import FallbackWarning
-from scorefusion.likelihood import LLR
-from scorefusion.shrinkage import ClientLLR, ClientMean, ShrunkZ
-from scorefusion.simulator import Population
-from scorefusion.systems import PKI, RECOMMENDED
-from scorefusion.table import Bools, Floats
+from scorefusion.features.shrinkage import ClientLLR, ClientMean, ShrunkZ
+from scorefusion.findings import ladder
+from scorefusion.rules.likelihood import LLR
+from scorefusion.rules.systems import PKI, RECOMMENDED
+from scorefusion.scores.calibration import bayes_threshold, cllr, min_cllr
+from scorefusion.scores.table import Bools, Floats
 
 DOCS = Path(__file__).parents[1] / "docs" / "recommended.md"
 SELECTION = {"simulated": "Simulated LP1", "inner": "Inner folds", "shapes": "Other shapes"}

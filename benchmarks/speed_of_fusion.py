@@ -15,12 +15,12 @@ from sklearn.svm import SVC
 
 import scorefusion as sf
 from scorefusion import plots
-from scorefusion.downloads import data_folder
+from scorefusion.datasets.downloads import data_folder
+from scorefusion.evaluation.workers import worker_count
 from scorefusion.plots import papers
 from scorefusion.rules import Mean, Rule
-from scorefusion.systems import PAPER_B
-from scorefusion.table import Bools, Floats
-from scorefusion.workers import worker_count
+from scorefusion.rules.systems import PAPER_B
+from scorefusion.scores.table import Bools, Floats
 
 
 class TextbookGMM(Rule):

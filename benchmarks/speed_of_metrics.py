@@ -13,7 +13,7 @@ from score_analysis import Scores
 from sklearn.metrics import roc_curve
 
 import scorefusion as sf
-from scorefusion.table import Floats
+from scorefusion.scores.table import Floats
 
 RANDOM = np.random.default_rng(0)
 

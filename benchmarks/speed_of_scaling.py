@@ -6,8 +6,8 @@ import time
 import psutil
 
 import scorefusion as sf
-from scorefusion import simulator, xm2vts
-from scorefusion.systems import PAPER_B
+from scorefusion.datasets import simulator, xm2vts
+from scorefusion.rules.systems import PAPER_B
 
 
 def measure(scale: int, every: int) -> tuple[int, float, float]:

@@ -3,8 +3,9 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
-from scorefusion import datasets, plots, simulator
+from scorefusion import datasets, plots
 from scorefusion.course import Course
+from scorefusion.datasets import simulator
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150

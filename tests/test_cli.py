@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from scorefusion import cli, datasets, reproduce, run
+from scorefusion import cli, datasets, run
+from scorefusion.plots import reproduce
 
 
 def test_copying_the_course_overwrites_nothing(tmp_path):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from scorefusion.locations import BUNDLED, PACKAGE
+from scorefusion.datasets.locations import BUNDLED, PACKAGE
 
 ROWS = re.findall(
     r"^\| [A-Z][^|`]* \| (`.*`) \|$", (BUNDLED / "docs/contributing.md").read_text("utf-8"), re.M

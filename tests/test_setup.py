@@ -5,7 +5,7 @@ import tomllib
 import yaml
 from packaging.requirements import Requirement
 
-from scorefusion.locations import BUNDLED
+from scorefusion.datasets.locations import BUNDLED
 
 PROJECT = tomllib.loads((BUNDLED / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]

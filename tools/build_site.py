@@ -20,7 +20,7 @@ import nbformat
 from sphinx.cmd.build import build_main
 
 from scorefusion.course.live import NOTE
-from scorefusion.locations import BUNDLED, cache_folder
+from scorefusion.datasets.locations import BUNDLED, cache_folder
 
 MATHJAX = "3.2.2"
 CONFIGURATION = """

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm, rankdata
 
-from scorefusion import simulator, xm2vts
-from scorefusion.table import Floats, experts
+from scorefusion.datasets import simulator, xm2vts
+from scorefusion.scores.table import Floats, experts
 
 # Knots of the quantile functions, in normal units, as far out as each class's size supports.
 KNOTS = {"client": np.linspace(-2.75, 2.75, 23), "impostor": np.linspace(-3.75, 3.75, 31)}

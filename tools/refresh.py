@@ -9,8 +9,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from scorefusion import downloads
-from scorefusion.locations import BUNDLED
+from scorefusion.datasets import downloads
+from scorefusion.datasets.locations import BUNDLED
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

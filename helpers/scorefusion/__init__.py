@@ -6,18 +6,19 @@ Authentication Tasks"; paper B is their "A Novel Approach to Combining Client-De
 Confidence Information in Multimodal Biometrics" (both AVBPA 2005).
 """
 
-from .bootstrap import bootstrap_test
-from .datasets import benchmark
-from .experiment import run
-from .features import Margin, Original, PerExpert, Scale
-from .fusion import Fusion
-from .metrics import eer, eer_threshold, epc, far_frr, margin, wer_threshold
-from .normalisation import FNorm
-from .reading import join_scores, read_scores, write_scores
-from .significance import hter_test
-from .splits import Benchmark, Split, Task, folds
-from .systems import system
-from .table import by_class, score_table
+from scorefusion._released import old_attribute as __getattr__  # noqa: F401
+from scorefusion.datasets import benchmark
+from scorefusion.datasets.splits import Benchmark, Split, Task, folds
+from scorefusion.evaluation.bootstrap import bootstrap_test
+from scorefusion.evaluation.experiment import run
+from scorefusion.evaluation.significance import hter_test
+from scorefusion.features import Margin, Original, PerExpert, Scale
+from scorefusion.features.normalisation import FNorm
+from scorefusion.reading import join_scores, read_scores, write_scores
+from scorefusion.rules.fusion import Fusion
+from scorefusion.rules.systems import system
+from scorefusion.scores.metrics import eer, eer_threshold, epc, far_frr, margin, wer_threshold
+from scorefusion.scores.table import by_class, score_table
 
 __all__ = [
     "Benchmark",

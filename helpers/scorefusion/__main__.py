@@ -1,6 +1,6 @@
 """``python -m scorefusion``."""
 
-from .cli import main
+from scorefusion.cli import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -9,7 +9,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import datasets, downloads, locations, reproduce, voxceleb
+from scorefusion import datasets
+from scorefusion.datasets import downloads, locations, voxceleb
+from scorefusion.plots import reproduce
 
 FIRST_CHAPTER = "00-start-here.ipynb"
 

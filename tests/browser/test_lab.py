@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scorefusion.course.live import NOTE
-from scorefusion.locations import BUNDLED
+from scorefusion.datasets.locations import BUNDLED
 
 NOTEBOOKS = sorted((BUNDLED / "notebooks").glob("*.ipynb"))
 

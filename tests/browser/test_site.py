@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from scorefusion.locations import BUNDLED
+from scorefusion.datasets.locations import BUNDLED
 
 SITE = BUNDLED / "site"
 PROSE = """() => {

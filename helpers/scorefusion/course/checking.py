@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .page import say
+from scorefusion.course.page import say
 
 
 class Verdict(NamedTuple):

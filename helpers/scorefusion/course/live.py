@@ -8,8 +8,8 @@ from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from .. import plots
-from .page import png
+from scorefusion import plots
+from scorefusion.course.page import png
 
 NOTE = "Live figure: run this cell in JupyterLab to move its controls."
 

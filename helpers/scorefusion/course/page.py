@@ -17,8 +17,8 @@ from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from .. import datasets, plots
-from ..splits import Benchmark, Split
+from scorefusion import datasets, plots
+from scorefusion.datasets.splits import Benchmark, Split
 
 
 @dataclass(frozen=True, repr=False)

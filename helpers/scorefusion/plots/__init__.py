@@ -1,8 +1,19 @@
 """Figures that several chapters share. Each function draws on the axes that it is given."""
 
-from .curves import difference, epc, roc, shade
-from .scores import det, det_point, error_rates, histograms
-from .style import CLIENT, IMPOSTOR, MARGIN, NEUTRAL, PALETTE, RC, look, panels, plain, stamp
+from scorefusion.plots.curves import difference, epc, roc, shade
+from scorefusion.plots.scores import det, det_point, error_rates, histograms
+from scorefusion.plots.style import (
+    CLIENT,
+    IMPOSTOR,
+    MARGIN,
+    NEUTRAL,
+    PALETTE,
+    RC,
+    look,
+    panels,
+    plain,
+    stamp,
+)
 
 __all__ = [
     "CLIENT",

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
-from .style import NEUTRAL, look, plain
+from scorefusion.plots.style import NEUTRAL, look, plain
 
 ALPHA_LABEL = r"$\alpha$ (weight of false acceptances)"
 

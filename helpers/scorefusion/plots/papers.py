@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from ..claims import CONFIDENCE
-from ..metrics import SortedScores
-from ..results import Results
-from ..significance import hter_test
-from ..systems import PAPER_A, PAPER_B, PKI
-from . import curves, scores
-from .style import MARGIN, NEUTRAL, panels
+from scorefusion.evaluation.results import Results
+from scorefusion.evaluation.significance import hter_test
+from scorefusion.findings.claims import CONFIDENCE
+from scorefusion.plots import curves, scores
+from scorefusion.plots.style import MARGIN, NEUTRAL, panels
+from scorefusion.rules.systems import PAPER_A, PAPER_B, PKI
+from scorefusion.scores.metrics import SortedScores
 
 CONTROLS = {"orig": "Original scores", "F": "F-Norm scores", "margin": "Margin times score"}
 

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from ..metrics import SortedScores
-from ..table import Floats
-from .style import CLIENT, IMPOSTOR
+from scorefusion.plots.style import CLIENT, IMPOSTOR
+from scorefusion.scores.metrics import SortedScores
+from scorefusion.scores.table import Floats
 
 DET_TICKS = np.array([0.01, 0.1, 1, 5, 20, 50])  # per cent
 

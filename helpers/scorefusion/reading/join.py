@@ -10,7 +10,7 @@ from scorefusion.reading.layouts import KEYS, ROLES
 from scorefusion.reading.report import Origin, Report
 from scorefusion.reading.sources import Part
 from scorefusion.reading.trials import describe, match, number_trials
-from scorefusion.table import ID_COLUMNS, Ints, experts
+from scorefusion.scores.table import ID_COLUMNS, Ints, experts
 
 BY_POSITION = "If every table lists the same accesses in the same order, pass on='position'."
 

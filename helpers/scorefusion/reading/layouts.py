@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from scorefusion.reading.escaping import unescape_text
 from scorefusion.reading.report import Origin, Report
 from scorefusion.reading.values import NO_SCORE, as_label, as_number, is_number, simplify
-from scorefusion.table import ID_COLUMNS
+from scorefusion.scores.table import ID_COLUMNS
 
 Layout = list[str | None]
 Rows = Sequence[Sequence[str]]

@@ -11,7 +11,7 @@ from scorefusion.reading.layouts import FORMATS, KEYS, Hints
 from scorefusion.reading.report import Report
 from scorefusion.reading.sources import Part, Source, load
 from scorefusion.reading.trials import number_trials
-from scorefusion.table import score_table
+from scorefusion.scores.table import score_table
 
 
 def read_scores(

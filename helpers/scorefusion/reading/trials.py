@@ -7,7 +7,7 @@ import pandas as pd
 
 from scorefusion.reading.report import Report
 from scorefusion.reading.sources import Part
-from scorefusion.table import Ints
+from scorefusion.scores.table import Ints
 
 
 def number_trials(frames: Sequence[pd.DataFrame], keys: list[str]) -> list[Ints]:

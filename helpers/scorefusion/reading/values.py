@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scorefusion.reading.escaping import unescape_text
 from scorefusion.reading.report import Origin
-from scorefusion.table import Bools, Floats
+from scorefusion.scores.table import Bools, Floats
 
 CLIENT = "client genuine gen target tgt match mated same true t yes y positive pos"
 IMPOSTOR = (

@@ -11,7 +11,7 @@ import pandas as pd
 from scorefusion.reading.escaping import escape_text
 from scorefusion.reading.layouts import BOB_DETAIL, MEANING, ROW_NUMBERS
 from scorefusion.reading.values import simplify
-from scorefusion.table import ID_COLUMNS, Bools, experts
+from scorefusion.scores.table import ID_COLUMNS, Bools, experts
 
 TRIAL_COLUMNS = {"enrol": "bio_ref_template_id", "test": "probe_template_id"}
 

@@ -1,13 +1,13 @@
 """The steps of the template notebook: from a researcher's files to a tested comparison."""
 
-from . import figures
-from .checking import describe, expert_table, screen
-from .comparing import compare, curves, results_table, state
-from .fitting import BASELINE, fit
-from .loading import load
-from .report import Report
-from .saving import save
-from .splitting import make_splits
+from scorefusion.study import figures
+from scorefusion.study.checking import describe, expert_table, screen
+from scorefusion.study.comparing import compare, curves, results_table, state
+from scorefusion.study.fitting import BASELINE, fit
+from scorefusion.study.loading import load
+from scorefusion.study.report import Report
+from scorefusion.study.saving import save
+from scorefusion.study.splitting import make_splits
 
 __all__ = [
     "BASELINE",

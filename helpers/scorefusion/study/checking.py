@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from ..metrics import SortedScores
-from ..splits import Split
-from ..table import ID_COLUMNS, by_class, experts
-from .report import Report
+from scorefusion.datasets.splits import Split
+from scorefusion.scores.metrics import SortedScores
+from scorefusion.scores.table import ID_COLUMNS, by_class, experts
+from scorefusion.study.report import Report
 
 
 def equal_error(table: pd.DataFrame, expert: str) -> float:
@@ -16,7 +16,7 @@ def equal_error(table: pd.DataFrame, expert: str) -> float:
 def screen(splits: list[Split], report: Report) -> list[Split]:
     """Leave out constant experts and negate distance-like ones, judging by development data alone.
 
-    >>> from scorefusion.table import score_table
+    >>> from scorefusion.scores.table import score_table
     >>> table = score_table(None, None, [1, 0], {"iris": [0.2, 0.5], "dead": [1, 1]})
     >>> screen([Split(table, table)], Report())[0].evaluation.iloc[:, 3:].to_dict("list")
     {'iris': [-0.2, -0.5]}

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from ..bootstrap import bootstrap_headline, bootstrap_interval
-from ..ladder import costs
-from ..results import Results
-from ..systems import PKI, RECOMMENDED
-from ..workers import progress
-from .checking import evaluated
-from .fitting import BASELINE
-from .recordings import has
-from .report import Report
+from scorefusion.evaluation.bootstrap import bootstrap_headline, bootstrap_interval
+from scorefusion.evaluation.results import Results
+from scorefusion.evaluation.workers import progress
+from scorefusion.findings.ladder import costs
+from scorefusion.rules.systems import PKI, RECOMMENDED
+from scorefusion.study.checking import evaluated
+from scorefusion.study.fitting import BASELINE
+from scorefusion.study.recordings import has
+from scorefusion.study.report import Report
 
 # Fixed before any scores are seen: each paper's main claim, and the course's own.
 QUESTIONS = [("margin-mean", "orig-mean"), (PKI, "orig-svm"), (RECOMMENDED, PKI)]

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from .. import plots
-from ..splits import Split
-from ..table import by_class, experts
-from .checking import equal_error, evaluated
-from .comparing import UNCLEAR, UNTESTED
-from .fitting import BASELINE
+from scorefusion import plots
+from scorefusion.datasets.splits import Split
+from scorefusion.scores.table import by_class, experts
+from scorefusion.study.checking import equal_error, evaluated
+from scorefusion.study.comparing import UNCLEAR, UNTESTED
+from scorefusion.study.fitting import BASELINE
 
 _LINES = ["-", "--", ":", "-."]
 _VERDICTS = {

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..experiment import run
-from ..features import FallbackWarning
-from ..fusion import Fusion
-from ..results import Results
-from ..splits import Benchmark, Split, Task
-from ..systems import PAPER_A, PAPER_B, RECOMMENDED, system
-from ..table import ID_COLUMNS, experts
-from ..workers import progress
-from .checking import equal_error
-from .report import Report
+from scorefusion.datasets.splits import Benchmark, Split, Task
+from scorefusion.evaluation.experiment import run
+from scorefusion.evaluation.results import Results
+from scorefusion.evaluation.workers import progress
+from scorefusion.features import FallbackWarning
+from scorefusion.rules.fusion import Fusion
+from scorefusion.rules.systems import PAPER_A, PAPER_B, RECOMMENDED, system
+from scorefusion.scores.table import ID_COLUMNS, experts
+from scorefusion.study.checking import equal_error
+from scorefusion.study.report import Report
 
 BASELINE = "best expert"
 SYSTEMS = [*dict.fromkeys(PAPER_A + PAPER_B), RECOMMENDED]
@@ -27,7 +27,7 @@ def fit(splits: list[Split], systems: Iterable[str] | None, label: str, report: 
 
     A system that these data cannot support is left out, and the report says why.
 
-    >>> from scorefusion.table import score_table
+    >>> from scorefusion.scores.table import score_table
     >>> table = score_table(None, None, [1, 1, 0, 0], {"a": [3, 4, 1, 2], "b": [3, 1, 4, 0]})
     >>> fit([Split(table, table)], ["orig-mean", "F-mean"], "Toy", Report()).systems
     ['best expert', 'orig-mean']

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..reading import join_scores, read_scores
-from ..simulator import Population
-from ..table import ID_COLUMNS, experts
-from .report import Report
+from scorefusion.datasets.simulator import Population
+from scorefusion.reading import join_scores, read_scores
+from scorefusion.scores.table import ID_COLUMNS, experts
+from scorefusion.study.report import Report
 
 SIMULATED = "Simulated scores (demonstration)"
 _DEMONSTRATION = {"DCTs-GMM": "face 1", "DCTb-MLP": "face 2", "PAC-GMM": "voice"}

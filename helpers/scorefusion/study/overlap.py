@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from ..splits import Split
-from ..table import experts
-from .recordings import recordings
-from .report import Report
+from scorefusion.datasets.splits import Split
+from scorefusion.scores.table import experts
+from scorefusion.study.recordings import recordings
+from scorefusion.study.report import Report
 
 
 def warn_of_overlap(split: Split, report: Report) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .. import voxceleb
+from scorefusion.datasets import voxceleb
 
 
 class Recordings(NamedTuple):

@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from ..reading import escape_text
-from .loading import Data
-from .report import Report
+from scorefusion.reading import escape_text
+from scorefusion.study.loading import Data
+from scorefusion.study.report import Report
 
 
 def save(

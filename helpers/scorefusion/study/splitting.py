@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ..splits import Split, alternate, folds, keep_apart
-from ..table import Bools
-from .overlap import warn_of_overlap
-from .recordings import has, recordings
-from .report import Report
+from scorefusion.datasets.splits import Split, alternate, folds, keep_apart
+from scorefusion.scores.table import Bools
+from scorefusion.study.overlap import warn_of_overlap
+from scorefusion.study.recordings import has, recordings
+from scorefusion.study.report import Report
 
 Plan = tuple[list[Split], str]
 
@@ -18,7 +18,7 @@ def make_splits(tables: list[pd.DataFrame], report: Report) -> list[Split]:
     The first of these that leaves both classes on both sides is used: by recording; the course's
     ``folds``, if no impostor is a client; by person; at random, with a warning.
 
-    >>> from scorefusion.table import score_table
+    >>> from scorefusion.scores.table import score_table
     >>> table = score_table(None, None, [1, 1, 0, 0], {"face": [3, 4, 1, 2]})
     >>> [len(split.evaluation) for split in make_splits([table], Report())]
     [2, 2]

@@ -1,6 +1,6 @@
 """The opening chapter's practice exercise."""
 
-from ..checking import Choice
+from scorefusion.course.checking import Choice
 
 EXERCISES = {
     "0.1": Choice(

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 import scorefusion as sf
-
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
 
 
 def error_rates(scores: np.ndarray, is_client: np.ndarray, threshold: float) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
 
 Trials = list[tuple[str, str]]
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 import scorefusion as sf
-
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
 
 
 def slack(scores: np.ndarray, is_client: np.ndarray, threshold: float, gamma: float) -> np.ndarray:

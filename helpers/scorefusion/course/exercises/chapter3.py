@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 import scorefusion as sf
-
-from ...rules import Mean
-from ...table import Floats
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
+from scorefusion.rules import Mean
+from scorefusion.scores.table import Floats
 
 
 def fisher_weights(client: np.ndarray, impostor: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...table import score_table
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
+from scorefusion.scores.table import score_table
 
 
 def others_mean(y: np.ndarray, claimed: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...significance import hter_variance
-from ...table import Bools
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
+from scorefusion.evaluation.significance import hter_variance
+from scorefusion.scores.table import Bools
 
 
 def pooled_hter(fa: np.ndarray, fr: np.ndarray, ni: np.ndarray, nc: np.ndarray) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
 
 
 def replicate_far(

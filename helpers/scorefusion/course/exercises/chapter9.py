@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...shrinkage import Profile
-from ..checking import Choice, Code
+from scorefusion.course.checking import Choice, Code
+from scorefusion.features.shrinkage import Profile
 
 
 def door_threshold(p_client: float, cost_fa: float, cost_fr: float) -> float:

@@ -1,0 +1,11 @@
+"""The data sets, their downloads and the simulator; splits and benchmarks."""
+
+from scorefusion.datasets.benchmarks import (
+    REAL,
+    SIMULATED,
+    benchmark,
+    cross_validated,
+    lp1_or_simulation,
+)
+
+__all__ = ["REAL", "SIMULATED", "benchmark", "cross_validated", "lp1_or_simulation"]

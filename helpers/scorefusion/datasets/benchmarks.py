@@ -1,0 +1,73 @@
+"""Score tables and benchmarks by name."""
+
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+from scorefusion.datasets import simulator, voxceleb, xm2vts
+from scorefusion.datasets.downloads import DataUnavailable
+from scorefusion.datasets.splits import Benchmark, Task, folds
+from scorefusion.scores.table import experts
+
+REAL = "XM2VTS LP1 development set"
+SIMULATED = "Simulated XM2VTS LP1"
+
+
+def lp1_or_simulation() -> tuple[pd.DataFrame, str]:
+    """LP1's development set and its label; simulated, with a warning, if it cannot be had."""
+    try:
+        return xm2vts.lp1(), REAL
+    except DataUnavailable as error:
+        warnings.warn(f"Using simulated scores: {error}", stacklevel=2)
+        return simulator.Population().draw(client_accesses=3, impostors=25), SIMULATED
+
+
+def cross_validated(table: pd.DataFrame, label: str) -> Benchmark:
+    """LP1's 23 pairs on three folds of a table with LP1's experts.
+
+    >>> len(cross_validated(simulator.Population(5).draw(3, 3), SIMULATED).tasks)
+    23
+    """
+    return Benchmark(f"{label}, 3 folds", xm2vts.pair_tasks("LP1", folds(table)))
+
+
+def benchmark(source: str | Path = "lp1") -> Benchmark:
+    """The XM2VTS fusion tasks.
+
+    ``"lp1"``
+        23 pairs, on three folds of the real LP1 development set.
+    ``"lp2"``
+        The one real LP2 pair, on two folds of its development set.
+    ``"simulated"``
+        32 simulated pairs at the papers' size, with development and evaluation sets.
+    ``"voxceleb"``
+        Not XM2VTS: one real pair of neural speaker verifiers, on one split of VoxCeleb1-H in which
+        the speakers are known and no video is on both sides. It needs no download.
+    any other value
+        The folder of Poh's full archive: the papers' own protocol, on 32 pairs.
+
+    >>> benchmark("simulated").label
+    'Simulated XM2VTS, LP1 and LP2'
+    """
+    if source == "lp1":
+        return cross_validated(xm2vts.lp1(), REAL)
+    if source == "lp2":
+        table = xm2vts.lp2()
+        names = experts(table)
+        task = Task(f"LP2 {' + '.join(names)}", names, folds(table, 2), "multimodal")
+        return Benchmark("XM2VTS LP2 development set, 2 folds", [task])
+    if source == "voxceleb":
+        names, split = list(voxceleb.FILES), voxceleb.known_speakers(voxceleb.scores())
+        task = Task(" + ".join(names), names, [split])
+        return Benchmark("VoxCeleb1-H, known speakers", [task])
+    if source == "simulated":
+        label, protocols = "Simulated XM2VTS, LP1 and LP2", simulator.protocols()
+    elif Path(source).expanduser().is_dir():
+        label, protocols = "XM2VTS archive, evaluation sets", xm2vts.archive(source)
+    else:
+        raise ValueError(
+            f"{str(source)!r} is neither 'lp1', 'lp2', 'simulated', 'voxceleb' nor a folder."
+        )
+    tasks = [xm2vts.pair_tasks(name, [split]) for name, split in protocols.items()]
+    return Benchmark(label, [task for group in tasks for task in group])

@@ -1,0 +1,127 @@
+"""Who is fitted on what: development and evaluation sets, fusion tasks, benchmarks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from scorefusion.scores.table import Bools
+
+
+class Split(NamedTuple):
+    """Two score tables: everything is fitted on the first and counted on the second.
+
+    >>> table = pd.DataFrame({"is_client": [True, False, True], "face": [9, 1, 8]})
+    >>> Split(table[:2], table[2:]).evaluation["face"].tolist()
+    [8]
+    """
+
+    development: pd.DataFrame
+    evaluation: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One fusion problem: these experts, on these splits.
+
+    Tasks that share ``Split`` objects share the work of fitting each expert's features.
+    ``kind`` is a name by which ``Benchmark.select`` can choose a group of tasks.
+
+    >>> table = pd.DataFrame({"is_client": [True, False] * 2, "face": [9, 1, 8, 2]})
+    >>> task = Task("face alone", ["face"], [Split(table[:2], table[2:])], kind="single")
+    >>> Benchmark("My scores", [task]).select("single").names
+    ['face alone']
+    """
+
+    name: str
+    experts: Sequence[str]
+    splits: Sequence[Split]
+    kind: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
+    """Tasks whose errors are pooled, and the label that figures give their data.
+
+    >>> tasks = [Task("a + b", ["a", "b"], [], "multimodal"), Task("a + c", ["a", "c"], [])]
+    >>> Benchmark("My scores", tasks).select("multimodal").names
+    ['a + b']
+    """
+
+    label: str
+    tasks: Sequence[Task]
+
+    def __post_init__(self) -> None:
+        if not self.tasks or len(set(self.names)) < len(self.tasks):
+            raise ValueError(f"A benchmark needs tasks with distinct names, not {self.names}.")
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the tasks."""
+        return [task.name for task in self.tasks]
+
+    def select(self, *wanted: str) -> "Benchmark":
+        """The tasks with any of these names or kinds; ``"all"`` keeps every task."""
+        known = {"all", *self.names, *(task.kind for task in self.tasks)}
+        if unknown := set(wanted) - known:
+            raise ValueError(f"No task is named {sorted(unknown)}. Choose from {sorted(known)}.")
+        kept = [task for task in self.tasks if {"all", task.name, task.kind} & set(wanted)]
+        return Benchmark(self.label, kept)
+
+
+def folds(table: pd.DataFrame, n: int = 3) -> list[Split]:
+    """Cross-validation folds in which each access is tested once and no impostor is on both sides.
+
+    Fold k holds out each client's k-th client access (mod n, in table order) and the impostors
+    whose rank among the sorted true ids is k mod n. Ids that are whole numbers sort as numbers.
+
+    >>> from scorefusion.scores.table import score_table
+    >>> table = score_table(list("aaaa"), list("aaxy"), [1, 1, 0, 0], {"face": [9, 8, 1, 2]})
+    >>> [split.evaluation["face"].tolist() for split in folds(table, 2)]
+    [[9.0, 1.0], [8.0, 2.0]]
+    """
+    if table[["claimed_id", "true_id"]].isna().any(axis=None):
+        raise ValueError("Folds keep people apart, so every access needs a claimed and a true id.")
+    is_client = table["is_client"].to_numpy(dtype=bool)
+    impostors = table["true_id"][~is_client]
+    ranked = pd.Index(sorted(impostors.unique(), key=lambda name: (len(name), name)))
+    fold = np.empty(len(table), dtype=int)
+    fold[is_client] = table[is_client].groupby("claimed_id").cumcount() % n
+    fold[~is_client] = ranked.get_indexer(impostors) % n
+    if n < 2 or min(len(set(fold[is_client])), len(ranked)) < n:
+        raise ValueError(
+            f"Cannot make {n} folds: that takes at least 2 folds, {n} impostors, "
+            f"and a client with {n} client accesses."
+        )
+    return [Split(table[fold != k], table[fold == k]) for k in range(n)]
+
+
+def alternate(items: ArrayLike, within: ArrayLike | None = None) -> Bools:
+    """Deal the distinct items to two sides in turn, in sorted order; True is the second side.
+
+    With ``within``, each group's items are dealt separately, so that every group with two items
+    is on both sides. An item that occurs in several groups belongs to the first that names it.
+
+    >>> alternate(["b", "a", "c", "b"])
+    array([ True, False, False,  True])
+    >>> alternate(["a", "b", "c", "d"], within=["Ann", "Bo", "Ann", "Bo"])
+    array([False, False,  True,  True])
+    """
+    codes, _ = pd.factorize(np.asarray(items), sort=True)
+    first = np.unique(codes, return_index=True)[1]
+    groups = pd.Series(np.zeros(len(first)) if within is None else np.asarray(within)[first])
+    return (groups.groupby(groups, dropna=False).cumcount().to_numpy() % 2 == 1)[codes]
+
+
+def keep_apart(table: pd.DataFrame, enrol_side: Bools, test_side: Bools) -> Split:
+    """Split by the side of each access's two ends (True is evaluation); discard those that cross.
+
+    >>> table = pd.DataFrame({"face": [1, 2, 3]})
+    >>> sides = np.array([[False, False, True], [False, True, True]])
+    >>> [part["face"].tolist() for part in keep_apart(table, *sides)]
+    [[1], [3]]
+    """
+    return Split(table[~enrol_side & ~test_side], table[enrol_side & test_side])

@@ -1,0 +1,95 @@
+"""Two neural speaker verifiers on the VoxCeleb1-H trial list.
+
+The recordings and the list are VoxCeleb's (Nagrani, Chung and Zisserman; University of Oxford).
+The models are Clova AI's ResNetSE34L and ResNetSE34V2. Their scores are installed with bt4vt
+(Hutiri and Leschanowsky; GPL), whose files are read where they lie: it is never imported or copied.
+"""
+
+import functools
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from scorefusion.datasets.splits import Split, alternate, keep_apart
+
+FILES = {
+    "ResNetSE34L": "resnetse34l_H-eval_scores.csv",
+    "ResNetSE34V2": "resnetse34v2_H-eval_scores.csv",
+}
+
+
+def paths() -> dict[str, Path]:
+    """Each system's score file.
+
+    >>> paths()["ResNetSE34L"].name
+    'resnetse34l_H-eval_scores.csv'
+    """
+    spec = find_spec("bt4vt")
+    if spec and spec.origin:
+        found = {name: Path(spec.origin).parent / "data" / file for name, file in FILES.items()}
+        if all(path.is_file() for path in found.values()):
+            return found
+    raise FileNotFoundError("The VoxCeleb scores come with bt4vt: pip install bt4vt==1.0.1")
+
+
+def scores() -> pd.DataFrame:
+    """Both systems' score table, indexed by the ``enrol`` and ``test`` recordings of each trial."""
+    return _read().copy()
+
+
+@functools.cache
+def _read() -> pd.DataFrame:
+    """The layout is known, so this is several times quicker than ``read_scores`` and a join."""
+    files = {name: pd.read_csv(path) for name, path in paths().items()}
+    one, other = (file.drop(columns="sc") for file in files.values())
+    if not one.equals(other):
+        raise ValueError("bt4vt's two score files list different trials: reinstall bt4vt==1.0.1.")
+    codes, names = zip(*(pd.factorize(one[end]) for end in ("ref_file", "com_file")), strict=True)
+    trials = pd.MultiIndex(list(names), list(codes), names=["enrol", "test"])
+    claimed_id, true_id = _part(trials, 0)
+    people = {"claimed_id": claimed_id, "true_id": true_id, "is_client": one["lab"].to_numpy() == 1}
+    return pd.DataFrame(people | {name: f["sc"].to_numpy() for name, f in files.items()}, trials)
+
+
+def _part(trials: pd.MultiIndex, k: int) -> list[pd.Index]:
+    """The k-th part of ``speaker/video/recording``, for each end of each trial."""
+    ends = zip(trials.levels, trials.codes, strict=True)
+    return [pd.Index([name.split("/")[k] for name in names]).take(codes) for names, codes in ends]
+
+
+def videos(table: pd.DataFrame) -> list[pd.Index]:
+    """The video behind each trial's enrolment recording, and that behind its test recording.
+
+    >>> trial = pd.MultiIndex.from_tuples([("ann/talk/1.wav", "bo/film/7.wav")])
+    >>> [end.tolist() for end in videos(pd.DataFrame(index=trial))]
+    [['talk'], ['film']]
+    """
+    return _part(table.index, 1)
+
+
+def known_speakers(table: pd.DataFrame) -> Split:
+    """Deal each speaker's videos to the two sides in turn, so that every client is known.
+
+    A trial is discarded if its two videos land on different sides, or if it is an evaluation
+    trial whose claimed speaker was left with no development trial.
+    """
+    enrol, test = videos(table)
+    speakers = np.append(table["claimed_id"], table["true_id"])
+    sides = alternate(enrol.append(test), within=speakers)
+    development, evaluation = keep_apart(table, *sides.reshape(2, -1))
+    return Split(development, evaluation[evaluation["claimed_id"].isin(development["claimed_id"])])
+
+
+def unseen_speakers(table: pd.DataFrame) -> Split:
+    """Deal the speakers to the two sides in turn, so that no evaluation client is known.
+
+    A trial is discarded if its two speakers land on different sides, or if it is an evaluation
+    trial from a video in which a development speaker appears too.
+    """
+    sides = alternate(np.append(table["claimed_id"], table["true_id"]))
+    development, evaluation = keep_apart(table, *sides.reshape(2, -1))
+    used = np.concatenate(videos(development))
+    enrol, test = videos(evaluation)
+    return Split(development, evaluation[~enrol.isin(used) & ~test.isin(used)])

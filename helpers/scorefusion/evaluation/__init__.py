@@ -1,0 +1,1 @@
+"""Running systems on benchmarks, counting their errors, and testing the differences."""

@@ -1,0 +1,33 @@
+"""Per-expert transformers: scalings, the margin and client-dependent normalisations."""
+
+from scorefusion.features.base import (
+    FallbackWarning,
+    PerExpert,
+    labels,
+    per_access,
+    warn_of_unknown,
+)
+from scorefusion.features.margin import Margin
+from scorefusion.features.normalisation import FNorm, ZNorm
+from scorefusion.features.scaling import InverseTanh, Location, Original, Scale
+from scorefusion.features.shrinkage import ClientLLR, ClientMean, ShrunkZ
+from scorefusion.features.straightening import Straighten
+
+__all__ = [
+    "ClientLLR",
+    "ClientMean",
+    "FNorm",
+    "FallbackWarning",
+    "InverseTanh",
+    "Location",
+    "Margin",
+    "Original",
+    "PerExpert",
+    "Scale",
+    "ShrunkZ",
+    "Straighten",
+    "ZNorm",
+    "labels",
+    "per_access",
+    "warn_of_unknown",
+]

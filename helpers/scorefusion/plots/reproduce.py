@@ -1,0 +1,45 @@
+"""Write every figure of both papers, and the numbers behind them, to a folder."""
+
+from pathlib import Path
+
+import matplotlib
+
+from scorefusion import plots
+from scorefusion.datasets.splits import Benchmark
+from scorefusion.evaluation.experiment import run
+from scorefusion.findings import claims
+from scorefusion.plots import papers
+from scorefusion.scores.table import by_class
+
+SYSTEMS = [*claims.SYSTEMS, "Fx-mean", "orig-Fx-margin-svm", "recommended"]
+FIGURES = ["paper-a-figure-1", "paper-a-figure-2", "paper-b-figure-1", "paper-b-figure-2"]
+FORMATS = ["png", "pdf"]
+FILES = ["results.csv", "claims.csv", *(f"{name}.{kind}" for name in FIGURES for kind in FORMATS)]
+EXAMPLE = "DCTs-GMM"  # paper A does not say which expert its Figure 1 shows
+
+
+def refuse_to_overwrite(out: Path) -> None:
+    """Stop before any work if ``out`` holds a file that would be replaced."""
+    if taken := [name for name in FILES if (out / name).exists()]:
+        raise FileExistsError(
+            f"{out} already holds {', '.join(taken)}. Choose another folder, or pass --overwrite."
+        )
+
+
+def reproduce(benchmark: Benchmark, out: Path, n_jobs: int | None = None) -> str:
+    """Write ``FILES`` to ``out``, and return the headline figures as text."""
+    out.mkdir(parents=True, exist_ok=True)
+    results = run(benchmark, SYSTEMS, n_jobs=n_jobs)
+    results.epc().assign(data=results.label).to_csv(out / "results.csv", index=False)
+    verdicts = claims.verdicts(results).assign(data=results.label)
+    verdicts.to_csv(out / "claims.csv", index_label="id", encoding="utf-8-sig")
+    with matplotlib.rc_context(plots.RC):
+        example = papers.margin_figure(*by_class(benchmark.tasks[0].splits[0].development, EXAMPLE))
+        figures = [plots.stamp(example, f"{results.label}; {EXAMPLE}, first development set")]
+        for draw in (papers.margin_epc_figure, papers.pki_epc_figure, papers.pki_roc_figure):
+            figures.append(plots.stamp(draw(results), results.label))
+        for name, figure in zip(FIGURES, figures, strict=True):
+            for kind in FORMATS:
+                figure.savefig(out / f"{name}.{kind}", dpi=150)
+    headline = results.headline().rename_axis(None).to_string(float_format="{:.2%}".format)
+    return f"Pooled HTER, mean over alpha ({results.label}):\n{headline}"

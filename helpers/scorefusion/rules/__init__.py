@@ -1,0 +1,12 @@
+"""Fusion rules: scikit-learn classifiers from a feature matrix to one score per access.
+
+Any other classifier with ``decision_function`` or ``predict_proba`` serves as a rule too.
+"""
+
+from scorefusion.rules.base import INNER_FOLDS, Rule
+from scorefusion.rules.gmm import GMM
+from scorefusion.rules.likelihood import LLR
+from scorefusion.rules.linear import Fisher, Mean, logistic
+from scorefusion.rules.svm import SVM
+
+__all__ = ["Fisher", "GMM", "INNER_FOLDS", "LLR", "Mean", "Rule", "SVM", "logistic"]

@@ -1,0 +1,62 @@
+"""The likelihood ratio of two Gaussian mixtures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.mixture import GaussianMixture
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import StandardScaler
+
+from scorefusion.rules.base import INNER_FOLDS, Rule
+from scorefusion.rules.mixtures import BinnedMixture, Cells
+from scorefusion.scores.table import Bools, Floats
+
+
+class GMM(Rule):
+    """The log-likelihood ratio log p(x | client) - log p(x | impostor), one mixture per class.
+
+    Each class takes the number of ``components`` with the best held-out likelihood over three
+    folds of its development accesses. The fit is binned (see ``mixtures``) unless ``exact=True``,
+    which runs scikit-learn's GaussianMixture on every point.
+
+    >>> GMM(1).fit([[1], [3], [-1], [-3]], [1, 1, 0, 0]).decision_function([[1]]).round(3)
+    array([4.])
+    """
+
+    def __init__(
+        self,
+        components: int | Sequence[int] = (1, 2, 4, 8),
+        *,
+        exact: bool = False,
+        random_state: int = 0,
+    ) -> None:
+        self.components = components
+        self.exact = exact
+        self.random_state = random_state
+
+    def learn(self, X: Floats, is_client: Bools) -> None:
+        self.scaler_ = StandardScaler().fit(X)
+        X = self.scaler_.transform(X)
+        self.client_, self.impostor_ = self._best(X[is_client]), self._best(X[~is_client])
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        points = self.scaler_.transform(np.asarray(X, dtype=float))
+        return self.client_.score_samples(points) - self.impostor_.score_samples(points)
+
+    def _best(self, points: Floats) -> Any:
+        sizes = np.atleast_1d(self.components).tolist()
+        sizes = [k for k in sizes if INNER_FOLDS * k <= len(points)] or [min(sizes)]
+        likelihood = np.zeros(len(sizes))
+        if len(sizes) > 1:
+            for train, test in KFold(INNER_FOLDS).split(points):
+                mixtures = self._mixtures(points[train], sizes)
+                likelihood += [mixture.score_samples(points[test]).mean() for mixture in mixtures]
+        return self._mixtures(points, [sizes[likelihood.argmax()]])[0]
+
+    def _mixtures(self, points: Floats, sizes: list[int]) -> list[Any]:
+        if self.exact:
+            return [GaussianMixture(k, random_state=self.random_state).fit(points) for k in sizes]
+        cells = Cells(points)
+        return [BinnedMixture(k, self.random_state).fit(cells) for k in sizes]

@@ -1,0 +1,61 @@
+"""The named systems: ``<features>-<rule>``, such as ``orig-mean`` or ``orig-F-margin-svm``."""
+
+from collections.abc import Callable
+from typing import Any
+
+from scorefusion.features import Margin, Original, PerExpert
+from scorefusion.features.normalisation import FNorm, ZNorm
+from scorefusion.features.shrinkage import ClientLLR, ClientMean, ShrunkZ
+from scorefusion.features.straightening import Straighten
+from scorefusion.rules import GMM, SVM, Fisher, Mean, logistic
+from scorefusion.rules.fusion import Fusion
+from scorefusion.rules.likelihood import LLR
+from scorefusion.scores.calibration import bayes_threshold
+
+SOURCES: dict[str, Callable[[], PerExpert]] = {
+    "orig": Original,
+    "margin": Margin,
+    "q": lambda: Margin(times_score=False),
+    "Z": ZNorm,
+    "F": FNorm,
+    "Fx": lambda: FNorm(cross_fit=True),
+}
+RULES: dict[str, Callable[[], Any]] = {
+    "mean": Mean,
+    "fisher": Fisher,
+    "logistic": logistic,
+    "poly": lambda: logistic(degree=2),
+    "svm": SVM,
+    "gmm": GMM,
+}
+
+PKI = "orig-F-margin-svm"
+RECOMMENDED = "recommended"
+PAPER_A = ["orig-mean", "margin-mean", "orig-margin-mean"]
+PAPER_B = [f"{x}-{rule}" for x in ("orig", "F", "margin") for rule in ("gmm", "svm", "mean")]
+PAPER_B += [PKI]
+
+
+def system(name: str) -> Fusion:
+    """An unfitted system by name: its features, then its rule, joined by hyphens.
+
+    Features are ``orig`` (y), ``margin`` (q y), ``q``, ``Z`` (Z-Norm), ``F`` (F-Norm as published)
+    and ``Fx`` (cross-fitted). Rules are ``mean``, ``fisher``, ``logistic``, ``poly``, ``svm`` and
+    ``gmm``.
+
+    ``recommended`` is the system to fit on your own scores. Its fused score is a log-likelihood
+    ratio; ``docs/recommended.md`` has the method and the evidence.
+
+    >>> system("orig-F-margin-svm")
+    Fusion(rule=SVM(), sources=[Original(), FNorm(), Margin()])
+    """
+    if name == RECOMMENDED:
+        knowledge = [Original(), Margin(), ClientMean(), ShrunkZ(), ClientLLR()]
+        return Fusion(knowledge, LLR(), scaling=[Straighten()], threshold=bayes_threshold)
+    *sources, rule = name.split("-")
+    if not sources or rule not in RULES or not set(sources) <= set(SOURCES):
+        raise ValueError(
+            f"No system is named {name!r}. Join one or more of {list(SOURCES)} "
+            f"and one of {list(RULES)} with hyphens, or ask for {RECOMMENDED!r}."
+        )
+    return Fusion([SOURCES[source]() for source in sources], RULES[rule]())

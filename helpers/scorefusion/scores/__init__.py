@@ -1,0 +1,1 @@
+"""The score table and its roles, and metrics on arrays of scores."""

@@ -1,0 +1,60 @@
+"""Scores as log-likelihood ratios: what they cost, and where their threshold lies.
+
+A log-likelihood ratio (LLR) is log p(y | client) - log p(y | impostor), in natural logarithms.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import isotonic_regression
+from scipy.special import entr, logit
+
+from scorefusion.scores.metrics import SortedScores, checked_alphas
+
+
+def cllr(client: ArrayLike, impostor: ArrayLike) -> float:
+    """The cost of reading scores as LLRs, in bits (Brummer and du Preez, 2006):
+
+        Cllr = (mean log2(1 + exp(-client)) + mean log2(1 + exp(impostor))) / 2
+
+    Scores that are right and sure cost 0. Always answering "no idea" costs 1.
+
+    >>> cllr([0, 0], [0])
+    1.0
+    """
+    scores = SortedScores(client, impostor)
+    nats = np.logaddexp(0, -scores.client).mean() + np.logaddexp(0, scores.impostor).mean()
+    return float(nats / (2 * np.log(2)))
+
+
+def min_cllr(client: ArrayLike, impostor: ArrayLike) -> float:
+    """The lowest Cllr that any non-decreasing map of these scores can reach.
+
+    The map is an isotonic regression of the label on the score, with both classes weighing the
+    same. Equal scores stay equal. ``cllr - min_cllr`` is the loss due to calibration.
+
+    >>> min_cllr([2, 4], [1, 3])  # 1 and 4 become certain; 2 and 3 become "no idea"
+    0.5
+    """
+    scores = SortedScores(client, impostor)
+    values, where = np.unique(np.append(scores.client, scores.impostor), return_inverse=True)
+    clients = np.bincount(where[: scores.nc], minlength=values.size) / (2 * scores.nc)
+    weights = clients + np.bincount(where[scores.nc :], minlength=values.size) / (2 * scores.ni)
+    p = isotonic_regression(clients / weights, weights=weights).x.clip(0, 1)
+    return float(weights @ (entr(p) + entr(1 - p)) / np.log(2))
+
+
+def bayes_threshold(client: ArrayLike, impostor: ArrayLike, alpha: ArrayLike) -> Any:
+    """The threshold that minimises the expected WER of true LLRs: log(alpha / (1 - alpha)).
+
+    Nothing is searched. The development scores are only counted, to keep the threshold between
+    -log(NC + 1) and log(NI + 1): true LLRs err less than once in NC or NI accesses beyond those
+    limits, which is more than the data can vouch for. So alpha = 0 and 1 get finite thresholds.
+
+    >>> bayes_threshold(np.ones(99), np.zeros(999), [0, 0.5, 0.9, 1]).round(2)
+    array([-4.61,  0.  ,  2.2 ,  6.91])
+    """
+    limits = -np.log1p(np.size(client)), np.log1p(np.size(impostor))
+    thresholds = logit(checked_alphas(alpha)).clip(*limits)
+    return thresholds.reshape(np.shape(alpha)) if np.ndim(alpha) else float(thresholds[0])

@@ -1,0 +1,97 @@
+"""The data behind chapter 1's figures, and the mistakes that its checks must name."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import scorefusion as sf
+from scorefusion._released.figures import chapter1 as figures
+from scorefusion.course.exercises.chapter1 import EXERCISES, pooled_hter
+from scorefusion.datasets import xm2vts
+from scorefusion.scores.table import experts
+
+CLIENT, IMPOSTOR = np.array([4.0, 6, 8, 9]), np.array([0.0, 1, 2, 3, 5, 7])
+
+
+def table(client, impostor):
+    is_client = [True] * len(client) + [False] * len(impostor)
+    return sf.score_table(None, None, is_client, {"voice": [*client, *impostor]})
+
+
+def test_the_ringed_scores_are_the_errors():
+    rings = figures.ten_scores(CLIENT, IMPOSTOR, 4).axes[0].collections[0]
+    assert rings.get_offsets().tolist() == [[4, 1], [5, 0], [7, 0]]
+
+
+def test_the_margin_bar_and_the_det_point_follow_the_threshold():
+    _, rates, det = figures.threshold_figure(CLIENT, IMPOSTOR, 4.5).axes
+    np.testing.assert_allclose(rates.lines[-1].get_xydata(), [[4.5, 100 / 3], [4.5, 25]])
+    np.testing.assert_allclose(det.lines[-1].get_xydata(), [norm.ppf([1 / 3, 1 / 4])])
+    assert rates.get_title("left").endswith("8.3%")
+    assert det.lines[-1].get_markerfacecolor() == "black"
+
+
+def test_a_det_point_outside_the_frame_waits_hollow_at_its_edge():
+    point = figures.threshold_figure(CLIENT, IMPOSTOR, 8.5).axes[2].lines[-1]
+    np.testing.assert_allclose(point.get_xydata(), [norm.ppf([0.0001, 0.5])])
+    assert point.get_markerfacecolor() == "white"
+
+
+def test_the_roc_passes_through_every_corner():
+    roc = figures.roc_and_det(table([2, 4], [1, 3]), ["voice"]).axes[0].lines[0]
+    assert roc.get_xydata().tolist() == [[100, 0], [50, 0], [50, 50], [0, 50], [0, 100], [0, 100]]
+
+
+def test_each_wer_curve_is_marked_at_its_minimum():
+    lines = figures.wer_figure(CLIENT, IMPOSTOR, [0.1, 0.9]).axes[0].lines
+    np.testing.assert_allclose(lines[1].get_xydata(), [[3.5, 10 / 3]])
+    np.testing.assert_allclose(lines[3].get_xydata(), [[7.5, 5]])
+    assert lines[0].get_ydata().min() == pytest.approx(10 / 3)
+
+
+def test_the_map_of_the_folds_shows_every_third_access_and_impostor(course):
+    accesses, impostors = figures.held_out(sf.folds(course.scores))
+    np.testing.assert_array_equal(accesses, np.eye(3))
+    np.testing.assert_array_equal(impostors, np.tile(np.eye(3), 3))
+
+
+def test_hindsight_adds_counts_over_folds_of_unequal_size():
+    development = table([3, 4], [1, 2])
+    splits = [sf.Split(development, table([5, 6], [3, 4])), sf.Split(development, table([2], [1]))]
+    hter = figures.hindsight(splits)
+    assert hter.loc["voice"].tolist() == pytest.approx([(2 / 3 + 1 / 3) / 2, 0])
+    splits[1] = sf.Split(development, table([3], [1]))
+    assert figures.hindsight(splits).loc["voice", "a priori"] == pytest.approx(1 / 3)
+    assert pooled_hter(splits, "voice", 0.5) == pytest.approx(1 / 3)
+    assert [line.get_xdata()[0] for line in figures.hindsight_figure(hter).axes[0].lines] == [50, 0]
+
+
+def test_the_live_threshold_moves(course, move_to_extremes):
+    move_to_extremes(figures.live_threshold(*sf.by_class(course.scores, "PAC-GMM"), course.label))
+
+
+def test_a_far_over_all_accesses_is_named():
+    def attempt(y, is_client, threshold):
+        return np.mean((y > threshold) & ~is_client), np.mean((y <= threshold) & is_client)
+
+    assert "Your FAR divides by all accesses" in EXERCISES["1.2"].judge(attempt).message
+
+
+def test_a_threshold_from_the_evaluation_set_is_named():
+    def attempt(splits, expert, alpha):
+        tested = [sf.by_class(evaluation, expert) for _, evaluation in splits]
+        return np.mean([sf.far_frr(*both, sf.wer_threshold(*both, alpha)) for both in tested])
+
+    message = EXERCISES["1.3"].judge(attempt).message
+    assert "This threshold was chosen on the evaluation set" in message
+
+
+@pytest.mark.real
+def test_only_close_rivals_among_the_real_experts_swap_places_with_alpha():
+    scores = xm2vts.lp1()
+    splits = sf.folds(scores)
+    hter = np.array([[pooled_hter(splits, e, a) for e in experts(scores)] for a in (0.1, 0.5, 0.9)])
+    order = hter.argsort(axis=1)
+    assert (order[:, [0, -1]] == order[0, [0, -1]]).all()
+    assert (order != order[0]).any()
+    assert (hter.argmin(axis=0) == 1).all()

@@ -1,0 +1,174 @@
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+
+import scorefusion as sf
+from scorefusion.evaluation import cache, experiment
+from scorefusion.rules import Mean
+from scorefusion.scores.metrics import ALPHAS
+from scorefusion.scores.table import ID_COLUMNS
+
+PAIR = ["DCTs-GMM", "PAC-GMM"]
+SYSTEMS = ["orig-F-margin-svm", "Fx-gmm", "Z-q-fisher", "margin-poly", "recommended"]
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCOREFUSION_CACHE", str(tmp_path))
+    return tmp_path
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """A list that grows by one with every rule fitted."""
+    calls, decide = [], experiment._decide
+    monkeypatch.setenv("SCOREFUSION_JOBS", "1")
+    monkeypatch.setattr(experiment, "_decide", lambda *job: calls.append(1) or decide(*job))
+    return calls
+
+
+def one_task(*splits):
+    return sf.Benchmark("Simulated", [sf.Task("pair", PAIR, splits)])
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_shared_features_give_what_the_estimator_gives(course, name):
+    development, evaluation = (table[ID_COLUMNS + PAIR] for table in course.split)
+    fusion = sf.system(name).fit(development)
+    fused = sf.by_class(evaluation, fusion.decision_function(evaluation))
+    far, frr = sf.far_frr(*fused, fusion.threshold_at(ALPHAS))
+    curve = sf.run(one_task(course.split), [name]).epc()
+    assert curve["far"].tolist() == far.tolist() and curve["frr"].tolist() == frr.tolist()
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_evaluation_scores_change_no_fitted_parameter_or_threshold(course, name, monkeypatch):
+    states = []
+
+    def recording(method):
+        def wrapper(self, *arguments):
+            result = method(self, *arguments)
+            states[-1].append(joblib.hash(vars(self)))  # scaling, beta, weights, C, mixtures
+            return result
+
+        return wrapper
+
+    for method in ("features", "threshold_at"):
+        monkeypatch.setattr(sf.Fusion, method, recording(getattr(sf.Fusion, method)))
+    development, evaluation = course.split
+    changed = evaluation.assign(**{e: 1 - 3 * evaluation[e] for e in PAIR})
+    decisions = []
+    for table in (evaluation, changed.assign(is_client=~changed["is_client"])):
+        states.append([])
+        results = sf.run(one_task(sf.Split(development, table)), [name], n_jobs=1, cache=False)
+        decisions.append(results.decisions[name]["pair"])
+    assert len(states[0]) == 3 and states[0] == states[1]
+    assert (decisions[0].thresholds == decisions[1].thresholds).all()
+    assert (decisions[0].levels != decisions[1].levels).any()
+
+
+def test_pooling_adds_counts_and_never_averages_rates():
+    def table(client, impostor):
+        is_client = [True] * len(client) + [False] * len(impostor)
+        return sf.score_table(None, None, is_client, {"y": client + impostor})
+
+    development = table([3], [1])
+    tests = {"small": table([0], [5]), "large": table([4, 4, 4], [0] * 9)}
+    tasks = [sf.Task(name, ["y"], [sf.Split(development, t)]) for name, t in tests.items()]
+    results = sf.run(sf.Benchmark("Toy", tasks), ["orig-mean"], [0.5], n_jobs=1)
+    assert results.epc().loc[0, ["far", "frr"]].tolist() == [0.1, 0.25]
+    assert results.select("small").headline().tolist() == [1]
+
+
+def test_results_do_not_depend_on_the_number_of_workers(course):
+    tasks, names = one_task(*course.benchmark.tasks[0].splits), ["orig-gmm", "orig-F-margin-svm"]
+    one, two = (sf.run(tasks, names, n_jobs=n, cache=False).decisions for n in (1, 2))
+    np.testing.assert_equal(one, two)
+
+
+def test_any_classifier_is_a_rule_and_any_unit_will_do(course):
+    table = course.scores[ID_COLUMNS + PAIR]
+    forest = sf.Fusion([sf.Original()], RandomForestClassifier(5, random_state=0)).fit(table)
+    assert (forest.predict(table) == table["is_client"]).mean() > 0.95
+    moved = table.assign(**{PAIR[0]: 1000 * table[PAIR[0]] - 7})
+    one, other = (
+        sf.system("orig-F-margin-mean").fit(t).decision_function(t) for t in (table, moved)
+    )
+    assert one == pytest.approx(other)
+
+
+def test_the_cache_serves_only_the_same_data_settings_and_code(course, fits, monkeypatch):
+    development, evaluation = course.split
+    first = sf.run(one_task(course.split), ["F-mean"]).epc()
+    again = sf.run(one_task(sf.Split(development.copy(), evaluation.copy())), ["F-mean"]).epc()
+    assert len(fits) == 1 and again.equals(first)
+    nudged, renamed = evaluation.copy(), development.copy()
+    nudged.iloc[0, nudged.columns.get_loc(PAIR[0])] += 1e-9
+    renamed.iloc[0, 0] = renamed["claimed_id"].iloc[-1]
+    sf.run(one_task(sf.Split(development, nudged)), ["F-mean"])
+    sf.run(one_task(sf.Split(renamed, evaluation)), ["F-mean"])
+    sf.run(one_task(course.split), ["F-mean"], alphas=[0.5])
+    sf.run(one_task(course.split), {"F-mean": sf.Fusion([sf.FNorm(gamma=0.5)], Mean())})
+    monkeypatch.setattr(cache, "_CODE", "edited")
+    sf.run(one_task(course.split), ["F-mean"])
+    assert len(fits) == 6
+
+
+class Mine(sf.PerExpert):
+    def apply(self, learned, y, claimed):
+        return y
+
+
+def test_a_users_own_code_is_never_served_stale(course, monkeypatch):
+    mine = {"mine": sf.Fusion([Mine()], Mean())}
+    before = sf.run(one_task(course.split), mine).headline()
+    monkeypatch.setattr(Mine, "apply", lambda self, learned, y, claimed: 0 * y)
+    assert before["mine"] < 0.1 and sf.run(one_task(course.split), mine).headline()["mine"] == 0.5
+
+
+def test_an_interrupted_write_leaves_no_entry(course, cache_folder, monkeypatch):
+    def interrupted(path, *arrays):
+        path.write_bytes(b"PK half")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(np, "savez", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        sf.run(one_task(course.split), ["orig-mean"])
+    assert list((cache_folder / "experiments").iterdir()) == []
+
+
+def test_a_damaged_entry_is_refitted(course, cache_folder, fits):
+    first = sf.run(one_task(course.split), ["orig-mean"]).epc()
+    (entry,) = cache_folder.rglob("*.npz")
+    entry.write_bytes(entry.read_bytes()[:200])
+    assert sf.run(one_task(course.split), ["orig-mean"]).epc().equals(first) and len(fits) == 2
+
+
+def test_hter_tests_by_hand():
+    # Thresholds are 0. Of 4 clients a rejects 2 and b none; of 8 impostors each accepts another.
+    development = sf.score_table(None, None, [1, 0], {"a": [1, -1], "b": [1, -1]})
+    scores = {"a": [-1, -1, 1, 1, 1] + [-1] * 7, "b": [1, 1, 1, 1] + [-1] * 7 + [1]}
+    split = sf.Split(development, sf.score_table(None, None, [1] * 4 + [0] * 8, scores))
+    runs = {
+        name: sf.run(sf.Benchmark("Toy", [sf.Task("t", [name], [split])]), ["orig-mean"], [0.5])
+        for name in scores
+    }
+    decisions = {name: run.decisions["orig-mean"] for name, run in runs.items()}
+    results = type(runs["a"])(runs["a"].benchmark, runs["a"].alphas, decisions)
+    both = pd.concat([sf.hter_test(results, "a", "b", 0.9, paired=p) for p in (False, True)])
+    variances = [2 * (7 / 64) / 32 + 0.25 / 16, (2 / 8) / 32 + (2 / 4) / 16]
+    assert both["difference"].tolist() == [0.25, 0.25]
+    assert (both["se"] ** 2).tolist() == pytest.approx(variances)
+    assert both["p"].tolist() == pytest.approx([0.0953, 0.2059], abs=1e-4)
+    assert both["significant"].tolist() == [True, False]
+
+
+def test_bad_requests_are_named(course):
+    with pytest.raises(ValueError, match="No system is named 'orig-median'"):
+        sf.system("orig-median")
+    with pytest.raises(ValueError, match=r"needs the columns \['iris'\]"):
+        sf.run(sf.Benchmark("", [sf.Task("t", ["iris"], [course.split])]), ["orig-mean"])
+    with pytest.raises(ValueError, match="No task is named"):
+        course.benchmark.select("unimodal")

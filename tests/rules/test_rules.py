@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from scorefusion.rules import GMM, SVM, Fisher
+from scorefusion.rules.mixtures import BinnedMixture, Cells
+
+rng = np.random.default_rng(0)
+X = np.vstack([rng.normal([3, 20], [1, 9], (500, 2)), rng.normal([0, 0], [2, 5], (500, 2))])
+Y = np.arange(1000) < 500
+BLOBS = np.vstack([rng.normal(c, s, (n, 2)) for c, s, n in [(0, 1, 9000), (7, 0.5, 3000)]])
+
+
+def test_fisher_points_where_linear_discriminant_analysis_does():
+    expected = LinearDiscriminantAnalysis().fit(X, Y).coef_[0]
+    assert Fisher().fit(X, Y).coef_ == pytest.approx(expected / np.abs(expected).sum())
+
+
+def test_the_svms_weights_apply_to_unstandardised_features():
+    plain = make_pipeline(StandardScaler(), LinearSVC(C=0.1, class_weight="balanced")).fit(X, Y)
+    assert SVM(C=0.1).fit(X, Y).decision_function(X) == pytest.approx(plain.decision_function(X))
+
+
+def test_cross_validation_rejects_a_c_too_small_to_learn_the_correlation():
+    shared = np.random.default_rng(1).normal(size=600)
+    y = np.arange(600) < 300
+    features = np.column_stack([shared + 0.3 * y, shared])
+    assert SVM(C=(1e-6, 1.0, 1e-7)).fit(features, y).C_ == 1
+    assert SVM(C=(1.0, 1e-6, 1e-7)).fit(features, y).C_ == 1
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_one_component_gives_the_gaussian_likelihood_ratio(exact):
+    client, impostor = (
+        multivariate_normal(X[k].mean(axis=0), np.cov(X[k].T, bias=True)) for k in (Y, ~Y)
+    )
+    found = GMM(1, exact=exact).fit(X, Y).decision_function(X)
+    assert found == pytest.approx(client.logpdf(X) - impostor.logpdf(X), abs=1e-3)
+
+
+def test_binned_em_finds_scikit_learns_mixture():
+    cells = Cells(BLOBS)
+    assert len(cells.counts) < len(BLOBS) / 5
+    expected = GaussianMixture(2, random_state=0).fit(BLOBS).score_samples(BLOBS)
+    assert BinnedMixture(2).fit(cells).score_samples(BLOBS) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_small_class_is_not_binned():
+    close = [[0.0, 0.0], [1e-9, 0.0], [0.0, 0.0], [5.0, 5.0]]
+    assert Cells(np.array(close)).counts.tolist() == [2, 1, 1]
+
+
+def test_each_class_gets_its_own_number_of_components():
+    features = np.vstack([X[Y], np.random.default_rng(0).permutation(BLOBS)])
+    rule = GMM((1, 2)).fit(features, np.arange(len(features)) < 500)
+    assert (rule.client_.n_components, rule.impostor_.n_components) == (1, 2)
