@@ -11,6 +11,7 @@ from scorefusion.datasets import downloads
 os.environ["SCOREFUSION_DATA"] = str(downloads.data_folder().resolve())
 _cache = tempfile.TemporaryDirectory(prefix="scorefusion-", ignore_cleanup_errors=True)
 os.environ.update(SCOREFUSION_CACHE=_cache.name, SCOREFUSION_OFFLINE="1", TQDM_DISABLE="1")
+os.environ["SCOREFUSION_STRICT"] = "1"  # a notebook whose text and results differ then fails
 
 REAL = all((downloads.data_folder() / name).exists() for name in downloads.FILES)
 
@@ -22,6 +23,7 @@ def pytest_configure(config):
     config.option.nbval, config.option.nbval_lax = REAL, not REAL
     config.option.nbval_current_env = True
     config.option.nbval_cell_timeout = 600
+    config.option.nbval_sanitize_with = str(config.rootpath / "tests" / "nbval.cfg")
 
 
 def pytest_unconfigure():
@@ -30,13 +32,13 @@ def pytest_unconfigure():
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real") and not REAL:
-        pytest.skip("needs the real XM2VTS scores")
+        pytest.skip("needs the real data")
 
 
 def pytest_terminal_summary(terminalreporter):
     terminalreporter.write_line(
         "Real scores found: nbval compares stored outputs strictly."
         if REAL
-        else "No real scores: notebooks ran with their assertions on the simulation, and their "
-        "outputs were NOT compared. `scorefusion data` downloads the real scores."
+        else "No real scores: notebooks ran on the simulation, and their "
+        "outputs were NOT compared. `python course.py data` downloads the real scores."
     )

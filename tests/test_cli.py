@@ -17,13 +17,13 @@ def test_data_says_what_is_missing_or_damaged(tmp_path, monkeypatch, capsys):
     (tmp_path / "gen.scores").write_text("damaged")
     assert cli.main(["data"]) == 1
     report = capsys.readouterr().out
-    assert report.count("NOT READY") == 4 and report.count("fails its checksum") == 1
+    assert report.count("NOT READY") == 13 and report.count("fails its checksum") == 1
 
 
 @pytest.mark.real
 def test_data_verifies_the_real_files(capsys):
     assert cli.main(["data"]) == 0
-    assert capsys.readouterr().out.count("checksum verified") == 4
+    assert capsys.readouterr().out.count("checksum verified") == 13
 
 
 def test_reproduce_never_simulates_unasked(tmp_path, monkeypatch, capsys):

@@ -9,8 +9,10 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from scorefusion.course.saving import without_dead_widgets
 from scorefusion.datasets import downloads
 from scorefusion.datasets.locations import BUNDLED
+from scorefusion.reading.files import whole_file
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -28,17 +30,18 @@ def refresh(path: Path) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        for output in cell.get("outputs", []):
-            # A stored widget has no kernel behind it, and would open as an error message.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-    nbformat.write(notebook, path)
+        if "bookkeeping" in cell.metadata.get("tags", []):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+    without_dead_widgets(notebook.cells)
+    with whole_file(path) as draft:
+        nbformat.write(notebook, draft)
 
 
 if __name__ == "__main__":
     for name in downloads.FILES:
         downloads.fetch(name)
     os.environ["SCOREFUSION_DATA"] = str(downloads.data_folder().resolve())
-    os.environ["TQDM_DISABLE"] = "1"
+    os.environ["TQDM_DISABLE"] = os.environ["SCOREFUSION_STRICT"] = "1"
     for path in [*map(Path, sys.argv[1:])] or sorted((BUNDLED / "notebooks").glob("*.ipynb")):
         started = time.perf_counter()
         refresh(path)

@@ -17,7 +17,16 @@ from scorefusion.features.normalisation import FNorm
 from scorefusion.reading import join_scores, read_scores, write_scores
 from scorefusion.rules.fusion import Fusion
 from scorefusion.rules.systems import system
+from scorefusion.scores.calibration import cllr, min_cllr
 from scorefusion.scores.metrics import eer, eer_threshold, epc, far_frr, margin, wer_threshold
+from scorefusion.scores.operating import (
+    act_dcf,
+    cmc,
+    frr_at_far,
+    min_adcf,
+    min_dcf,
+    threshold_at_far,
+)
 from scorefusion.scores.table import by_class, score_table
 
 __all__ = [
@@ -30,21 +39,29 @@ __all__ = [
     "Scale",
     "Split",
     "Task",
+    "act_dcf",
     "benchmark",
     "bootstrap_test",
     "by_class",
+    "cllr",
+    "cmc",
     "eer",
     "eer_threshold",
     "epc",
     "far_frr",
     "folds",
+    "frr_at_far",
     "hter_test",
     "join_scores",
     "margin",
+    "min_adcf",
+    "min_cllr",
+    "min_dcf",
     "read_scores",
     "run",
     "score_table",
     "system",
+    "threshold_at_far",
     "wer_threshold",
     "write_scores",
 ]

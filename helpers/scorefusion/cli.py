@@ -12,6 +12,7 @@ from pathlib import Path
 from scorefusion import datasets
 from scorefusion.datasets import downloads, locations, voxceleb
 from scorefusion.plots import reproduce
+from scorefusion.reading.files import whole_file
 
 FIRST_CHAPTER = "00-start-here.ipynb"
 
@@ -22,7 +23,8 @@ def copy_course(folder: Path) -> None:
     sources = sorted(path for path in (locations.BUNDLED / "notebooks").iterdir() if path.is_file())
     new = [path for path in sources if not (folder / path.name).exists()]
     for path in new:
-        shutil.copyfile(path, folder / path.name)
+        with whole_file(folder / path.name, overwrite=False) as draft:
+            shutil.copyfile(path, draft)
     print(f"{folder}: copied {len(new)} files, kept {len(sources) - len(new)} that were there.")
 
 
@@ -39,6 +41,8 @@ def _lab(options: argparse.Namespace) -> int:
         "-m",
         "jupyterlab",
         f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}",
+        f"--LabApp.app_settings_dir={locations.PACKAGE / 'course' / 'lab'}",
+        "--ContentsManager.pre_save_hook=scorefusion.course.saving.before_saving",
     ]
     with subprocess.Popen(
         [*command, *options.jupyter], cwd=folder, env=os.environ | absolute
@@ -50,7 +54,7 @@ def _lab(options: argparse.Namespace) -> int:
 
 
 def _data(options: argparse.Namespace) -> int:
-    print(f"XM2VTS scores, in {downloads.data_folder()}")
+    print(f"Data files, in {downloads.data_folder()}")
     problems = 0
     for name in downloads.FILES:
         try:
@@ -87,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     lab = commands.add_parser(
         "lab",
         help="open the course in JupyterLab",
-        epilog="Other options go to JupyterLab: write them as --no-browser or --port=8890.",
+        epilog="Other options go to JupyterLab: for example --no-browser or --port 8890.",
     )
     lab.add_argument(
         "folder",
@@ -113,10 +117,28 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _with_values(arguments: Sequence[str]) -> list[str]:
+    """JupyterLab's options joined to their values, so that ``--port 8890`` names no folder."""
+    from jupyter_server.serverapp import ServerApp
+    from jupyterlab.labapp import LabApp
+
+    flags, joined = {*LabApp.flags, *ServerApp.flags, "help"}, [""]
+    for argument in arguments:
+        option = joined[-1].startswith("--") and "=" not in joined[-1]
+        if option and joined[-1][2:] not in flags and not argument.startswith("-"):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined[1:]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     parser = _parser()
-    options, others = parser.parse_known_args(arguments)
+    given = sys.argv[1:] if arguments is None else list(arguments)
+    options, others = parser.parse_known_args(
+        _with_values(given) if given[:1] == ["lab"] else given
+    )
     options.jupyter = others
     if options.jupyter and options.command is not _lab:
         parser.error(f"unrecognized arguments: {' '.join(options.jupyter)}")
@@ -125,3 +147,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (OSError, ValueError) as error:
         print(f"scorefusion: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("scorefusion: interrupted.", file=sys.stderr)
+        return 130

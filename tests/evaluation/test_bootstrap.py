@@ -23,7 +23,7 @@ from scorefusion.evaluation.results import Decisions, Results
 from scorefusion.evaluation.significance import hter_interval, z_value
 from scorefusion.findings import coverage
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 ALPHAS = np.array([0.25, 0.5, 0.75])
 
 

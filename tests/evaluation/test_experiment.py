@@ -64,7 +64,7 @@ def test_evaluation_scores_change_no_fitted_parameter_or_threshold(course, name,
         states.append([])
         results = sf.run(one_task(sf.Split(development, table)), [name], n_jobs=1, cache=False)
         decisions.append(results.decisions[name]["pair"])
-    assert len(states[0]) == 3 and states[0] == states[1]
+    assert len(states[0]) == 2 and states[0] == states[1]
     assert (decisions[0].thresholds == decisions[1].thresholds).all()
     assert (decisions[0].levels != decisions[1].levels).any()
 
@@ -129,7 +129,7 @@ def test_a_users_own_code_is_never_served_stale(course, monkeypatch):
 
 
 def test_an_interrupted_write_leaves_no_entry(course, cache_folder, monkeypatch):
-    def interrupted(path, *arrays):
+    def interrupted(path, *arrays, **named):
         path.write_bytes(b"PK half")
         raise KeyboardInterrupt
 

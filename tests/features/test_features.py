@@ -79,7 +79,7 @@ def test_transformers_leave_their_input_alone():
         (sf.FNorm(), TABLE.assign(y=-TABLE["y"]), "'y'.*distances"),
         (sf.FNorm(beta=2), TABLE, r"\[0, 1\]"),
         (sf.Scale(), TABLE.assign(y=1.0), "'y'.*the same"),
-        (sf.Margin(), TABLE.assign(y=np.nan), "8 of the 8 scores"),
+        (sf.Margin(), TABLE.assign(y=np.nan), "Expert 'y'.*no client accesses"),
         (sf.Margin(), TABLE.assign(is_client=True), "no impostor accesses"),
     ],
 )

@@ -12,11 +12,11 @@ import re
 from pathlib import Path
 
 import nbformat
+from scorefusion.locations import BUNDLED
+from scorefusion.simulator import Population
 
 import scorefusion as sf
 from scorefusion.course.checking import Choice, exercise
-from scorefusion.locations import BUNDLED
-from scorefusion.simulator import Population
 
 FOLDER = Path(__file__).parent / "v1"
 # The insides of the file reader, the cache and the exercises, which no notebook imports.

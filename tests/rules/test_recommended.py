@@ -23,7 +23,7 @@ from scorefusion.rules.systems import PKI
 from scorefusion.scores.calibration import cllr, min_cllr
 
 pytestmark = pytest.mark.filterwarnings("error")
-SCRIPT = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "ladder.py"))
+SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "ladder.py"))
 shaped_task = SCRIPT["shaped_task"]
 
 

@@ -61,7 +61,6 @@ def test_distances_are_pointed_out():
         (lambda: sf.eer([], [1, 2]), "no client scores"),
         (lambda: sf.eer([1], []), "no impostor scores"),
         (lambda: sf.eer([3, 4, np.nan], [1, 2]), "1 NaN among the 3 client"),
-        (lambda: sf.eer([3], [1, -np.inf, np.inf]), "2 infinite among the 3 impostor"),
         (lambda: sf.eer(np.ones((3, 2)), [1]), "one expert at a time"),
         (lambda: sf.wer_threshold([3], [1], 50), "between 0 and 1, not 50"),
         (lambda: sf.margin([3], [1], [np.nan]), "1 NaN"),

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import scorefusion as sf
-from scorefusion.course import page
+from scorefusion.course import output as page
 from scorefusion.datasets.locations import BUNDLED
 from scorefusion.study import report
 

@@ -1,18 +1,25 @@
 """Exercises that answer back. Each chapter's own are in ``exercises/``."""
 
+import contextlib
 import copy
 import importlib
 import inspect
+import io
+import sysconfig
 import textwrap
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from scorefusion.course.page import say
+from scorefusion.course.output import say
+from scorefusion.course.page import is_strict
+from scorefusion.datasets.locations import PACKAGE
 
 
 class Verdict(NamedTuple):
@@ -22,6 +29,7 @@ class Verdict(NamedTuple):
     message: str
 
 
+_RETURN = "End it with `return` and the answer, so that other code can use it."
 UNATTEMPTED = Verdict("unattempted", "Fill in the cell above, then run it and this check again.")
 
 
@@ -77,13 +85,22 @@ class Code:
         if attempt is None or attempt is ...:
             return UNATTEMPTED
         cases = list(self.cases(np.random.default_rng(2005)))
+        printed = io.StringIO()
         try:
-            answers = self._answers(attempt, cases)
+            with contextlib.redirect_stdout(printed):
+                answers = self._answers(attempt, cases)
         except NotImplementedError:
             return UNATTEMPTED
         except Exception as error:
-            return Verdict("wrong", f"Your code raised {type(error).__name__}: `{error}`")
+            return Verdict("wrong", _crash(error))
         if all(answer is None or answer is ... for answer in answers):
+            if printed.getvalue():
+                return Verdict("wrong", f"Your code prints, but returns nothing. {_RETURN}")
+            has_body = getattr(attempt, "__code__", None) and attempt.__code__.co_nlocals > (
+                attempt.__code__.co_argcount + attempt.__code__.co_kwonlyargcount
+            )
+            if has_body and answers[0] is None:
+                return Verdict("wrong", f"Your code returns nothing. {_RETURN}")
             return UNATTEMPTED
         expected = self._answers(self.solution, cases)
         if same(answers, expected):
@@ -98,6 +115,25 @@ class Code:
     def _answers(self, attempt: Any, cases: list[tuple[Any, ...]]) -> list[Any]:
         with warnings.catch_warnings(action="ignore"):
             return [self.call(attempt, *copy.deepcopy(case)) for case in cases]
+
+
+def _crash(error: Exception) -> str:
+    """The exception, and the last line of the reader's own that led to it."""
+    libraries = str(PACKAGE), sysconfig.get_path("stdlib"), str(Path(np.__file__).parents[1])
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.line and not frame.filename.startswith(libraries)]
+    where = f" It happened in your line `{own[-1].line}`." if own else ""
+    return f"Your code raised {type(error).__name__}: `{' '.join(str(error).split())}`.{where}"
+
+
+def agree(by_hand: Any, library: Any, what: str = "The two") -> None:
+    """Say whether a result made by hand equals the library's. In the tests, "no" is an error."""
+    if same(by_hand, library):
+        say(f"✅ {what} agree.")
+    elif is_strict():
+        raise AssertionError(f"{what} differ: {_brief(by_hand)} and {_brief(library)}.")
+    else:
+        say(f"{what} differ: `{_brief(by_hand)}` and `{_brief(library)}`. Did you change one side?")
 
 
 def same(answer: Any, expected: Any) -> bool:

@@ -1,15 +1,18 @@
 """A figure that redraws when its controls move."""
 
+import html
 from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
+import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from scorefusion import plots
-from scorefusion.course.page import png
+from scorefusion.course.output import picture, png
+from scorefusion.course.saving import LIVE, WIDGET
 
 NOTE = "Live figure: run this cell in JupyterLab to move its controls."
 
@@ -29,6 +32,8 @@ class Live:
     >>> live.figure.axes[0].lines[0].get_ydata().tolist()
     [0.0, 3.0]
     """
+
+    last: "Live | None" = None  # the one most recently shown, from which the site draws its frames
 
     def __init__(self, draw: Callable[..., Figure], data: str, **controls: Any) -> None:
         self.draw, self.data, self.controls = draw, data, controls
@@ -50,9 +55,29 @@ class Live:
             for ax, position in zip(self.figure.axes, self._positions, strict=True):
                 ax.set_position(position)
         self.image.value = png(self.figure)
+        plt.close(self.figure)
         self._positions = [ax.get_position(original=True) for ax in self.figure.axes]
 
-    def _ipython_display_(self) -> None:
+    def show(self, alt: str, *, stored: bool = True) -> None:
+        """Put the figure on the page. A saved notebook keeps its first picture, if ``stored``."""
         row = widgets.HBox(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        box = widgets.VBox([row, widgets.Box([self.image], layout={"display": "block"})])
-        display({**box.add_class("live-figure")._repr_mimebundle_(), "text/plain": NOTE}, raw=True)
+        # The image widget takes no alt text, so a line under it says what it shows.
+        caption = widgets.HTML(f'<small style="line-height: 1.3">{html.escape(alt)}</small>')
+        image = widgets.Box([self.image], layout={"display": "block"})
+        box = widgets.VBox([row, image, caption]).add_class("live-figure")
+        show_widget(box, picture(self.figure, bytes(self.image.value), alt) if stored else None)
+        Live.last = self
+
+    def _ipython_display_(self) -> None:
+        self.show("A figure that its controls redraw.")
+
+
+def show_widget(widget: Any, still: tuple[dict[str, Any], dict[str, Any]] | None = None) -> None:
+    """Show a widget, with what stands in for it once it is saved: a ``picture``, and ``NOTE``."""
+    bundle, metadata = still or ({}, {})
+    bundle = bundle | {
+        WIDGET: widget._repr_mimebundle_()[WIDGET],
+        "text/html": f"{bundle.get('text/html', '')}<p><i>{NOTE}</i></p>",
+        "text/plain": "\n".join(filter(None, [bundle.get("text/plain"), NOTE])),
+    }
+    display(bundle, metadata=metadata | {LIVE: True}, raw=True)

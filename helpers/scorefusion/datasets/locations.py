@@ -9,12 +9,10 @@ PACKAGE = Path(__file__).parents[1]
 INSTALLED = (PACKAGE / "bundled").is_dir()
 # The folder that holds notebooks/ and data/: inside the wheel, or the checkout itself.
 BUNDLED = PACKAGE / "bundled" if INSTALLED else PACKAGE.parents[1]
+# How the reader runs a command. A clone keeps `scorefusion` in .venv, which is not on the PATH.
+COMMAND = "scorefusion" if INSTALLED else "python course.py"
 
 
 def cache_folder() -> Path:
-    """``SCOREFUSION_CACHE``, or the platform's usual cache folder. It is safe to delete.
-
-    >>> cache_folder().is_file()
-    False
-    """
+    """``SCOREFUSION_CACHE``, or the platform's usual cache folder. It is safe to delete."""
     return Path(os.environ.get("SCOREFUSION_CACHE") or pooch.os_cache("scorefusion")).expanduser()

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from scorefusion.scores.table import Bools
+from scorefusion.scores.labels import as_ids
+from scorefusion.scores.table import Bools, Ints, checked, experts
 
 
 class Split(NamedTuple):
@@ -83,20 +84,46 @@ def folds(table: pd.DataFrame, n: int = 3) -> list[Split]:
     >>> [split.evaluation["face"].tolist() for split in folds(table, 2)]
     [[9.0, 1.0], [8.0, 2.0]]
     """
-    if table[["claimed_id", "true_id"]].isna().any(axis=None):
+    table = checked(table, labelled=True)
+    if table.reindex(columns=["claimed_id", "true_id"]).isna().any(axis=None):
         raise ValueError("Folds keep people apart, so every access needs a claimed and a true id.")
-    is_client = table["is_client"].to_numpy(dtype=bool)
-    impostors = table["true_id"][~is_client]
+    is_client = table["is_client"].to_numpy()
+    impostors = as_ids(table["true_id"])[~is_client]
     ranked = pd.Index(sorted(impostors.unique(), key=lambda name: (len(name), name)))
     fold = np.empty(len(table), dtype=int)
-    fold[is_client] = table[is_client].groupby("claimed_id").cumcount() % n
-    fold[~is_client] = ranked.get_indexer(impostors) % n
+    fold[is_client] = table[is_client].groupby("claimed_id").cumcount() % max(n, 1)
+    fold[~is_client] = ranked.get_indexer(impostors) % max(n, 1)
     if n < 2 or min(len(set(fold[is_client])), len(ranked)) < n:
         raise ValueError(
             f"Cannot make {n} folds: that takes at least 2 folds, {n} impostors, "
             f"and a client with {n} client accesses."
         )
     return [Split(table[fold != k], table[fold == k]) for k in range(n)]
+
+
+def inner_folds(table: pd.DataFrame, n: int) -> Ints:
+    """A fold number for each row of a checked table, whatever its ids and the order of its rows.
+
+    Each client's own accesses are dealt over the folds. An impostor stays whole if enough of them
+    are named. Rows are dealt in the order of a hash of their scores.
+
+    >>> table = pd.DataFrame({"is_client": [True, True, False, False], "face": [4.0, 3, 2, 1]})
+    >>> sorted(inner_folds(table, 2)[:2].tolist())
+    [0, 1]
+    """
+    is_client = table["is_client"].to_numpy()
+    if not 2 <= n <= min(is_client.sum(), (~is_client).sum()):
+        raise ValueError(f"Cannot make {n} folds: that takes 2 or more, and {n} of each class.")
+    ids = table.reindex(columns=["claimed_id", "true_id"])
+    claimed, true = (pd.factorize(as_ids(ids[name]), sort=True)[0] for name in ids)
+    scores = table[experts(table)].astype(float)
+    order = np.lexsort([pd.util.hash_pandas_object(scores, index=False), claimed, is_client])
+    fold = np.empty(len(table), dtype=int)
+    fold[order] = np.arange(len(table)) % n
+    people, rank = np.unique(true[~is_client], return_inverse=True)
+    if len(people) >= n and people[0] >= 0:
+        fold[~is_client] = rank % n
+    return fold
 
 
 def alternate(items: ArrayLike, within: ArrayLike | None = None) -> Bools:

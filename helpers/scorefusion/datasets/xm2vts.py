@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import rdata
 
 from scorefusion.datasets.downloads import fetch
 from scorefusion.datasets.splits import Split, Task
@@ -51,6 +50,8 @@ def _table(rows: Floats, names: list[str]) -> pd.DataFrame:
 
 def lp1() -> pd.DataFrame:
     """LP1's real development set: 8 experts, 600 client and 40,000 impostor accesses."""
+    import rdata  # slow to import, and no worker process needs it
+
     parts = [rdata.read_rda(fetch(f"{n}.rda"))[n] for n in ("lausanne.gen", "lausanne.imp")]
     return _table(np.vstack(parts), EXPERTS["LP1"])
 

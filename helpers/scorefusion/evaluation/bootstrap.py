@@ -22,7 +22,9 @@ from scipy.stats import norm
 from scorefusion.datasets.splits import Task
 from scorefusion.evaluation.results import Results
 from scorefusion.evaluation.significance import z_value
-from scorefusion.scores.table import ID_COLUMNS, Floats, Ints
+from scorefusion.scores.labels import as_ids
+from scorefusion.scores.metrics import is_inner
+from scorefusion.scores.table import ID_COLUMNS, Floats, Ints, bona_fide
 
 # Each kind of unit is drawn among its own. Unit 0 stands in for an unknown id, and has weight 1.
 _KINDS = ["nobody", "clients", "impostors", "client accesses", "impostor accesses"]
@@ -197,8 +199,8 @@ def gain_limits(observed: Floats, drawn: Floats, confidence: float) -> tuple[flo
 
 def _inner(results: Results) -> Any:
     """The alphas strictly between 0 and 1, or all of them if there are no others."""
-    inner = (results.alphas > 0) & (results.alphas < 1)
-    return inner if inner.any() else ~inner
+    inside = is_inner(results.alphas)
+    return inside if inside.any() else ~inside
 
 
 def _ratio(top: Any, bottom: Any) -> Any:
@@ -271,7 +273,7 @@ def _same_accesses(tasks: Sequence[Task]) -> list[tuple[pd.DataFrame, list[str]]
     for task in tasks:
         key = tuple(id(split.evaluation) for split in task.splits)
         if key not in seen:
-            parts = [split.evaluation.reindex(columns=ID_COLUMNS) for split in task.splits]
+            parts = [t.reindex(columns=ID_COLUMNS)[bona_fide(t)] for _, t in task.splits]
             ids = pd.concat(parts, ignore_index=True)
             seen[key] = next((names for other, names in groups if other.equals(ids)), [])
             if not seen[key]:
@@ -283,7 +285,7 @@ def _same_accesses(tasks: Sequence[Task]) -> list[tuple[pd.DataFrame, list[str]]
 def _people(ids: pd.DataFrame) -> tuple[Ints, Ints, Ints]:
     """The unit numbers of each access's client and impostor, and the kind of each unit."""
     is_client = ids["is_client"].to_numpy(dtype=bool)
-    roles = pd.concat([ids["claimed_id"], ids["true_id"].mask(is_client)]).astype("str")
+    roles = as_ids(ids["claimed_id"]).append(as_ids(ids["true_id"]).where(~is_client))
     codes = pd.factorize(roles, sort=True)[0].reshape(2, -1) + 1
     for role, among in zip(codes, [is_client, ~is_client], strict=True):
         if np.count_nonzero(pd.unique(role[among])) < 2:  # one name alone shows no spread

@@ -1,8 +1,12 @@
-"""Fitted experiments on disk, keyed on data, settings and code."""
+"""Finished experiments on disk, keyed on data, settings and code.
+
+``joblib.Memory`` does not serve: it notices a change in one function's source but not in what that
+calls, and it cannot fit several missing entries in one parallel batch.
+"""
 
 import io
+import json
 import pickle
-import tempfile
 import types
 import warnings
 import zipfile
@@ -13,18 +17,28 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 
 from scorefusion.datasets.locations import PACKAGE, cache_folder
 from scorefusion.datasets.splits import Benchmark
-from scorefusion.evaluation.results import Decisions
+from scorefusion.evaluation.results import Fused, Outcome
+from scorefusion.features import FallbackWarning
+from scorefusion.reading.files import whole_file
+
+_FOLDERS = ["scores", "datasets", "features", "rules", "evaluation", "findings"]
+_LIBRARIES = {"builtins", "copyreg", "functools", "numpy", "pandas", "scipy", "sklearn"}
+_WARNINGS = {kind.__name__: kind for kind in (FallbackWarning, ConvergenceWarning, RuntimeWarning)}
+
+
+def code_digest(package: Path = PACKAGE) -> str:
+    """A digest of every source file that computes, and of the libraries' versions."""
+    files = [path for folder in _FOLDERS for path in sorted((package / folder).rglob("*.py"))]
+    versions = [version(name) for name in ("numpy", "pandas", "scikit-learn", "scipy")]
+    return joblib.hash([[path.read_bytes() for path in files], versions])
+
 
 # Read at import, so that it describes the code that is running even if a file is edited later.
-_CODE = joblib.hash(
-    [path.read_bytes() for path in sorted(PACKAGE.glob("*.py"))]
-    + [version(name) for name in ("numpy", "pandas", "scikit-learn", "scipy")]
-)
-_COVERED = {"builtins", "copyreg", "functools", "numpy", "pandas", "scipy", "sklearn"}
-_COVERED_MODULES = {f"scorefusion.{path.stem}" for path in PACKAGE.glob("*.py")}
+_CODE = code_digest()
 
 
 class _CoveredCodeOnly(pickle.Pickler):
@@ -32,14 +46,27 @@ class _CoveredCodeOnly(pickle.Pickler):
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, type | types.FunctionType):
-            module = obj.__module__
-            if module.split(".")[0] not in _COVERED and module not in _COVERED_MODULES:
-                raise pickle.PicklingError(module)
+            library, folder, *_ = f"{obj.__module__}.".split(".")
+            if library not in _LIBRARIES and not (library == "scorefusion" and folder in _FOLDERS):
+                raise pickle.PicklingError(obj.__module__)
         return NotImplemented
 
 
+def is_covered(settings: Any) -> bool:
+    """Whether these settings hold no class or function of the user's.
+
+    >>> is_covered(0.1), is_covered(lambda y: y)
+    (True, False)
+    """
+    try:
+        _CoveredCodeOnly(io.BytesIO()).dump(settings)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False
+    return True
+
+
 def fingerprint(benchmark: Benchmark) -> str:
-    """A digest of every task's name, experts, ids, labels and scores.
+    """A digest of every task's name and experts, and of its tables' values and types.
 
     >>> from scorefusion.datasets.splits import Task
     >>> one, other = (Benchmark("", [Task("t", [expert], [])]) for expert in "ab")
@@ -47,15 +74,18 @@ def fingerprint(benchmark: Benchmark) -> str:
     False
     """
     tables = {id(t): t for task in benchmark.tasks for split in task.splits for t in split}
-    digests = {
-        key: joblib.hash([list(t), pd.util.hash_pandas_object(t, index=False).to_numpy()])
-        for key, t in tables.items()
-    }
+    digests = {key: _digest(table) for key, table in tables.items()}
     layout = [
         (task.name, list(task.experts), [digests[id(t)] for split in task.splits for t in split])
         for task in benchmark.tasks
     ]
     return joblib.hash(repr(layout))
+
+
+def _digest(table: pd.DataFrame) -> str:
+    as_text = {name: str for name in table if table[name].dtype == object}  # may be unhashable
+    rows = pd.util.hash_pandas_object(table.astype(as_text), index=False).to_numpy()
+    return joblib.hash([repr(table.dtypes.to_dict()), rows])
 
 
 def entry(*settings: Any) -> Path | None:
@@ -64,34 +94,34 @@ def entry(*settings: Any) -> Path | None:
     >>> entry(0.1) == entry(0.1), entry(0.1) == entry(0.2), entry(lambda y: y)
     (True, False, None)
     """
-    try:
-        _CoveredCodeOnly(io.BytesIO()).dump(settings)
-    except (pickle.PicklingError, AttributeError, TypeError):
+    if not is_covered(settings):
         return None
     return cache_folder() / "experiments" / f"{joblib.hash([_CODE, settings])}.npz"
 
 
-def load(path: Path, tasks: list[str]) -> dict[str, Decisions] | None:
-    """The stored decisions, or None if the entry is missing or damaged.
+def load(path: Path) -> Outcome | None:
+    """The stored outcome, or None if the entry is missing or damaged.
 
-    >>> load(Path("no such entry.npz"), ["t"])
+    >>> load(Path("no such entry.npz"))
     """
     try:
         with path.open("rb") as file, np.load(file) as stored:
-            arrays = iter([stored[f"arr_{k}"] for k in range(2 * len(tasks))])
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            tasks, said = json.loads(str(stored["contents"]))
+            arrays = (stored[f"arr_{k}"] for k in range(len(stored) - 1))
+            fused = {task: Fused(*(next(arrays) for _ in Fused._fields)) for task in tasks}
+    except (OSError, ValueError, KeyError, EOFError, StopIteration, zipfile.BadZipFile):
         return None
-    return {task: Decisions(next(arrays), next(arrays)) for task in tasks}
+    return Outcome(fused, [(_WARNINGS.get(kind, UserWarning), text) for kind, text in said])
 
 
-def store(path: Path, decisions: dict[str, Decisions]) -> None:
-    """Write an entry under another name, then rename it, so that it is whole or absent."""
+def store(path: Path, outcome: Outcome) -> None:
+    """Write an entry, or warn that it could not be written."""
+    said = [(kind.__name__, text) for kind, text in outcome.warnings]
+    arrays = (array for task in outcome.fused.values() for array in task)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            np.savez(draft, *(array for task in decisions.values() for array in task))
-            draft.replace(path)
+        with whole_file(path) as draft:
+            np.savez(draft, *arrays, contents=json.dumps([list(outcome.fused), said]))
     except OSError as error:
         message = f"Results were not cached ({error}). Point SCOREFUSION_CACHE at another folder."
         warnings.warn(message, stacklevel=2)

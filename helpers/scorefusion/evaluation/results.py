@@ -1,20 +1,23 @@
-"""Every decision of every system, and the pooled error rates that follow from them."""
+"""Every score and decision of every system, and the pooled error rates that follow from them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from scorefusion.datasets.splits import Benchmark, Task
-from scorefusion.scores.table import Bools, Floats, Ints
+from scorefusion.scores.metrics import inner
+from scorefusion.scores.table import Bools, Floats, Ints, bona_fide
+
+Said = tuple[type[Warning], str]
 
 
 class Decisions(NamedTuple):
     """One system on one task.
 
-    Thresholds rise with alpha, so one small number per evaluation access records all its
+    Thresholds rise with alpha, so one small number per bona fide evaluation access records all its
     decisions: it is accepted at the first ``levels`` alphas and rejected at the rest. Accesses are
     in the order of the task's splits; ``thresholds`` has a row per split and a column per alpha.
     """
@@ -23,20 +26,42 @@ class Decisions(NamedTuple):
     thresholds: Floats
 
 
+class Fused(NamedTuple):
+    """One system's scores on one task, for every row of its tables, split after split.
+
+    ``development`` holds the scores on which the thresholds were searched, in single precision. It
+    is NaN for a row that took no part, and throughout if the thresholds were set another way.
+    """
+
+    evaluation: Floats
+    thresholds: Floats
+    development: Any
+
+
+class Outcome(NamedTuple):
+    """One system on every task, and the warnings that it gave."""
+
+    fused: dict[str, Fused]
+    warnings: list[Said]
+
+
 def evaluation_column(task: Task, column: str) -> pd.Series:
-    """One column of a task's evaluation tables, in the order of ``Decisions.levels``.
+    """A column of a task's bona fide evaluation rows, in the order of ``Decisions.levels``.
 
     >>> from scorefusion.datasets.splits import Split
     >>> split = Split(None, pd.DataFrame({"is_client": [True]}))
     >>> evaluation_column(Task("t", [], [split, split]), "is_client").tolist()
     [True, True]
     """
-    return pd.concat([split.evaluation[column] for split in task.splits], ignore_index=True)
+    parts = [table[column][bona_fide(table)] for _, table in task.splits]
+    return pd.concat(parts, ignore_index=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
     """What ``run`` returns: ``decisions[system][task name]``, from which all else is counted.
+
+    It holds its own copy of the benchmark. Attacks are scored, and count in no error rate.
 
     >>> from scorefusion.datasets.splits import Split
     >>> task = Task("t", [], [Split(None, pd.DataFrame({"is_client": [True, False, False]}))])
@@ -49,6 +74,18 @@ class Results:
     benchmark: Benchmark
     alphas: Floats
     decisions: Mapping[str, Mapping[str, Decisions]]
+    fused: Mapping[str, Mapping[str, Fused]] | None = None
+
+    @classmethod
+    def of(
+        cls, benchmark: Benchmark, alphas: Floats, fused: Mapping[str, Mapping[str, Fused]]
+    ) -> "Results":
+        """The results of these fused scores and thresholds, by system and task name."""
+        decisions = {
+            name: {task.name: _decisions(task, tasks[task.name]) for task in benchmark.tasks}
+            for name, tasks in fused.items()
+        }
+        return cls(benchmark, alphas, decisions, fused)
 
     def __repr__(self) -> str:
         return f"Results({self.systems}, {len(self.benchmark.tasks)} tasks, {self.label!r})"
@@ -65,15 +102,33 @@ class Results:
 
     def select(self, *wanted: str) -> "Results":
         """The same decisions, pooled only over the tasks with these names or kinds."""
-        return Results(self.benchmark.select(*wanted), self.alphas, self.decisions)
+        return Results(self.benchmark.select(*wanted), self.alphas, self.decisions, self.fused)
 
     def levels(self, system: str) -> Iterator[tuple[Task, Bools, Ints]]:
         """For each task: the task, which evaluation accesses are clients', and their levels."""
-        if system not in self.decisions:
-            raise ValueError(f"No results for {system!r}, only for {self.systems}.")
+        self._need(system)
         for task in self.benchmark.tasks:
-            is_client = np.concatenate([split.evaluation["is_client"] for split in task.splits])
-            yield task, is_client, self.decisions[system][task.name].levels
+            parts = [t["is_client"].to_numpy()[bona_fide(t)] for _, t in task.splits]
+            yield task, np.concatenate(parts), self.decisions[system][task.name].levels
+
+    def scores(self, system: str) -> pd.DataFrame:
+        """The evaluation rows, with their ``task``, their ``split`` from 0 and the fused ``score``.
+
+        A column of the tables that has one of those three names gains the word ``given``.
+        """
+        self._need(system)
+        if self.fused is None or system not in self.fused:
+            raise ValueError("These results hold decisions alone. Call run again for the scores.")
+        tasks, taken = self.benchmark.tasks, ("task", "split", "score")
+        parts = [(task.name, k, s.evaluation) for task in tasks for k, s in enumerate(task.splits)]
+        names, numbers, tables = zip(*parts, strict=True)
+        sizes = [len(table) for table in tables]
+        rows = pd.concat(tables).rename(columns={name: f"given {name}" for name in taken})
+        return rows.assign(
+            task=pd.Categorical(names, self.benchmark.names).repeat(sizes),
+            split=pd.Categorical(numbers).repeat(sizes),  # a category, so that it is no expert
+            score=np.concatenate([self.fused[system][task.name].evaluation for task in tasks]),
+        )
 
     def epc(self, *systems: str) -> pd.DataFrame:
         """The pooled EPC of these systems, or of all (A, eq. 22, 23).
@@ -85,8 +140,21 @@ class Results:
 
     def headline(self) -> pd.Series:
         """Each system's pooled HTER, averaged over the alphas strictly between 0 and 1."""
-        inner = self.epc().query("0 < alpha < 1")
-        return inner.groupby("system", sort=False)["hter"].mean()
+        return self.averages()["hter"]
+
+    def averages(self) -> pd.DataFrame:
+        """Each system's pooled ``hter`` and ``wer``, averaged over the alphas between 0 and 1.
+
+        The papers compare by HTER. WER = alpha FAR + (1 - alpha) FRR is what each alpha asked for.
+        """
+        curves = inner(self.epc())
+        alpha = curves["alpha"]
+        curves = curves.assign(wer=alpha * curves["far"] + (1 - alpha) * curves["frr"])
+        return curves.groupby("system", sort=False)[["hter", "wer"]].mean()
+
+    def _need(self, system: str) -> None:
+        if system not in self.decisions:
+            raise ValueError(f"No results for {system!r}, only for {self.systems}.")
 
     def _epc(self, system: str) -> pd.DataFrame:
         size = len(self.alphas) + 1
@@ -100,3 +168,15 @@ class Results:
         rates = {"far": fa / ni, "frr": fr / nc, "hter": (fa / ni + fr / nc) / 2}
         counts = {"fa": fa, "fr": fr, "ni": ni, "nc": nc}
         return pd.DataFrame({"system": system, "alpha": self.alphas, **rates, **counts})
+
+
+def _decisions(task: Task, fused: Fused) -> Decisions:
+    tables = [split.evaluation for split in task.splits]
+    parts = np.split(fused.evaluation, np.cumsum([len(table) for table in tables])[:-1])
+    levels = []
+    for table, scores, thresholds in zip(tables, parts, fused.thresholds, strict=True):
+        level = np.zeros(len(scores), dtype=np.min_scalar_type(len(thresholds)))
+        above = scores > thresholds.min(initial=np.inf)  # few are, which saves most of the search
+        level[above] = thresholds.searchsorted(scores[above])
+        levels.append(level[bona_fide(table)])
+    return Decisions(np.concatenate(levels), fused.thresholds)

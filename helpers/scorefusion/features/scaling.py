@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from scorefusion.features.base import PerExpert
 from scorefusion.scores.metrics import eer_threshold
-from scorefusion.scores.table import Bools, Floats, experts
+from scorefusion.scores.table import Bools, Floats, checked, experts
 
 
 class Original(PerExpert):
@@ -72,7 +72,9 @@ class InverseTanh(PerExpert):
         self.limit = limit
 
     def fit(self, table: pd.DataFrame, y: ArrayLike | None = None) -> Self:
-        self.learned_ = {name: None for name in experts(table) if name in self.squashed}
+        self.experts_, self._experts_only = experts(checked(table)), False
+        self.n_features_in_ = len(self.experts_)
+        self.learned_ = {name: None for name in self.experts_ if name in self.squashed}
         return self
 
     def apply(self, learned: None, y: Floats, claimed: pd.Categorical) -> Floats:

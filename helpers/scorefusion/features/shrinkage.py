@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from scorefusion.features.base import (
     PerExpert,
-    _claimed,
-    _scores,
-    labels,
+    claims,
+    learn_from,
     per_access,
+    scores_of,
     warn_of_unknown,
 )
-from scorefusion.scores.table import Bools, Floats, Ints, experts
+from scorefusion.features.sharing import shared
+from scorefusion.scores.table import Bools, Floats, Ints
 
 
 class Shrunk(NamedTuple):
@@ -109,24 +110,22 @@ class ClientSource(PerExpert):
 
     def fit(self, table: pd.DataFrame, y: ArrayLike | None = None) -> Self:
         self.fit_transform(table, y)
+        self._experts_only = False
         return self
 
     def fit_transform(self, table: pd.DataFrame, y: ArrayLike | None = None) -> pd.DataFrame:
-        is_client, claimed = labels(table, y), _claimed(table).remove_unused_categories()
-        client = claimed.codes.astype(np.int64)
-        observation = np.arange(len(table))
-        if self.by_impostor and "true_id" in table:
-            true = pd.factorize(table["true_id"])[0]
-            pair = client * (true.max() + 1) + true
-            observation = np.where(is_client | (client < 0) | (true < 0), -1 - observation, pair)
-        result, self.learned_ = table.copy(deep=False), {}
-        for name in experts(table):
-            scores = _scores(table, name)
-            known, default, held_out = _profiles(scores, is_client, client, observation)
-            clients = pd.DataFrame(known._asdict(), index=claimed.categories)
-            self.learned_[name] = Profiles(clients, default)
-            result[name] = self.feature(scores, held_out)
-        return result
+        result = self._start(table, y)
+        is_client, claimed = result["is_client"].to_numpy(), claims(result)
+        true = np.full(len(result), -1)
+        if self.by_impostor and "true_id" in result:
+            true = pd.factorize(result["true_id"])[0]
+        for name in self.experts_:
+            (learned, held_out), rows = learn_from(result, name, _learn, is_client, claimed, true)
+            scores, self.learned_[name] = scores_of(result, name), learned
+            values = shared(self.feature, scores[rows], held_out)
+            result[name] = self._completed(learned, scores, claimed, rows, values)
+        self._experts_only = y is not None
+        return self._in_the_form_of(table, result)
 
     def apply(self, learned: Profiles, y: Floats, claimed: pd.Categorical) -> Floats:
         if len(learned.clients):
@@ -172,6 +171,18 @@ class ClientLLR(ClientSource):
         mu_c, mu_i, var_c, var_i = profile
         y = y.clip(mu_i - np.sqrt(var_i), mu_c + np.sqrt(var_c))
         return ((y - mu_i) ** 2 / var_i - (y - mu_c) ** 2 / var_c + np.log(var_i / var_c)) / 2
+
+
+def _learn(
+    y: Floats, is_client: Bools, claimed: pd.Categorical, true: Ints
+) -> tuple[Profiles, Profile]:
+    """One expert's profiles, and the profile of each access when its observation is held out."""
+    claimed = claimed.remove_unused_categories()
+    client = claimed.codes.astype(np.int64)
+    alone = is_client | (client < 0) | (true < 0)
+    observation = np.where(alone, -1 - np.arange(len(y)), client * (true.max() + 1) + true)
+    known, default, held_out = _profiles(y, is_client, client, observation)
+    return Profiles(pd.DataFrame(known._asdict(), index=claimed.categories), default), held_out
 
 
 def _profiles(

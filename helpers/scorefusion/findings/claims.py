@@ -9,6 +9,7 @@ from scorefusion.evaluation.bootstrap import bootstrap_headline, bootstrap_test
 from scorefusion.evaluation.results import Results
 from scorefusion.evaluation.significance import hter_test
 from scorefusion.rules.systems import PAPER_A, PAPER_B, PKI
+from scorefusion.scores.metrics import inner
 
 CONFIDENCE = {"A": 0.95, "B": 0.90}
 SYSTEMS = list(dict.fromkeys([*PAPER_A, "orig-fisher", "orig-q-fisher", *PAPER_B]))
@@ -62,7 +63,7 @@ class Claim(NamedTuple):
     rule: Callable[[pd.Series, pd.DataFrame], str]
     system: str
     rivals: list[str]
-    where: str = "0 < alpha < 1"
+    where: str = "alpha >= 0"
 
 
 _BOTH, _ORIG, _F = "orig-margin-mean", ["orig-mean"], ["F-mean"]
@@ -115,7 +116,7 @@ def verdicts(results: Results) -> pd.DataFrame:
 
 def _judged(claim: Claim, rival: str, results: Results) -> dict[str, str]:
     contest = results, claim.system, rival, CONFIDENCE[claim.name[0]]
-    curve = results.epc(claim.system).query("0 < alpha < 1").query(claim.where)
+    curve = inner(results.epc(claim.system)).query(claim.where)
     if curve.empty:
         figure, verdict = "no alpha falls in that range", OPEN
         return {

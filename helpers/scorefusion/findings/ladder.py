@@ -61,9 +61,7 @@ def costs(results: Results) -> pd.DataFrame:
     >>> costs(_example()).loc["a"].to_dict()
     {'hter': 0.2, 'wer': 0.2}
     """
-    curves = results.epc().query("0 < alpha < 1")
-    curves = curves.assign(wer=curves.eval("alpha * far + (1 - alpha) * frr"))
-    return curves.groupby("system", sort=False)[["hter", "wer"]].mean()
+    return results.averages()
 
 
 def stored() -> pd.DataFrame:

@@ -9,18 +9,14 @@ from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from scorefusion.plots.style import NEUTRAL, look, plain
+from scorefusion.scores.metrics import inner, is_inner
 
 ALPHA_LABEL = r"$\alpha$ (weight of false acceptances)"
 
 
-def _inner(frame: pd.DataFrame) -> pd.DataFrame:
-    """At alpha 0 and 1 a single extreme score sets the threshold, and would set the axis too."""
-    return frame[(frame["alpha"] > 0) & (frame["alpha"] < 1)]
-
-
 def epc(ax: Axes, curves: pd.DataFrame) -> None:
     """HTER against alpha for each ``system``, with a band where there are ``low`` and ``high``."""
-    for name, curve in _inner(curves).groupby("system", sort=False):
+    for name, curve in inner(curves).groupby("system", sort=False):
         (line,) = ax.plot(curve["alpha"], 100 * curve["hter"], label=plain(name), **look(name))
         if "low" in curve:
             _band(ax, curve, line.get_color())
@@ -29,7 +25,7 @@ def epc(ax: Axes, curves: pd.DataFrame) -> None:
 
 def roc(ax: Axes, curves: pd.DataFrame) -> None:
     """FRR against FAR on log axes, traced by alpha, for each ``system``. Zeros are left out."""
-    for name, curve in _inner(curves).groupby("system", sort=False):
+    for name, curve in inner(curves).groupby("system", sort=False):
         shown = curve[(curve["far"] > 0) & (curve["frr"] > 0)]
         ax.plot(100 * shown["far"], 100 * shown["frr"], label=plain(name), **look(name))
     if not any(np.size(line.get_xdata()) for line in ax.lines):
@@ -43,7 +39,7 @@ def roc(ax: Axes, curves: pd.DataFrame) -> None:
 
 def difference(ax: Axes, test: pd.DataFrame, color: str = NEUTRAL, **line: Any) -> None:
     """A test's ``difference`` against alpha, in percentage points, inside its interval."""
-    test = _inner(test)
+    test = inner(test)
     ax.axhline(0, color="black", linewidth=0.8)
     ax.plot(test["alpha"], 100 * test["difference"], color=color, **line)
     _band(ax, test, color)
@@ -56,7 +52,7 @@ def shade(
     """Tint the stretch around each of the evenly spaced alphas at which ``where`` is true."""
     alphas = np.asarray(alphas, dtype=float)
     width = np.diff(alphas).min(initial=0.05)
-    chosen = alphas[np.asarray(where, dtype=bool) & (alphas > 0) & (alphas < 1)]
+    chosen = alphas[np.asarray(where, dtype=bool) & is_inner(alphas)]
     spans = [(alpha - width / 2, width) for alpha in chosen]
     tint: dict[str, Any] = {"color": color, "alpha": 0.3, "linewidth": 0, "zorder": 0}
     limits = ax.get_ylim()

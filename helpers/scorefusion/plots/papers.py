@@ -14,7 +14,7 @@ from scorefusion.findings.claims import CONFIDENCE
 from scorefusion.plots import curves, scores
 from scorefusion.plots.style import MARGIN, NEUTRAL, panels
 from scorefusion.rules.systems import PAPER_A, PAPER_B, PKI
-from scorefusion.scores.metrics import SortedScores
+from scorefusion.scores.metrics import SortedScores, inner, is_inner
 
 CONTROLS = {"orig": "Original scores", "F": "F-Norm scores", "margin": "Margin times score"}
 
@@ -37,7 +37,7 @@ def mark_significant(ax: Axes, test: pd.DataFrame, a: str, b: str, confidence: f
     """Tint the alphas at which either system of a test of ``a`` against ``b`` is the better."""
     sides = [(a, b, test["high"] < 0, "#F0E442"), (b, a, test["low"] > 0, "#88CCEE")]
     for winner, loser, where, colour in sides:
-        if where[test["alpha"].between(0, 1, inclusive="neither")].any():
+        if where[is_inner(test["alpha"])].any():
             label = f"{winner} beats {loser} ({confidence:.0%})"
             curves.shade(ax, test["alpha"], where, label, colour)
 
@@ -73,7 +73,7 @@ def pki_roc_figure(results: Results) -> Figure:
     figure = _four_panels(results, curves.roc)
     rival = best_control(results)
     wins = hter_test(results, PKI, rival, CONFIDENCE["B"])["high"] < 0
-    points = results.epc(PKI)[wins].query("0 < alpha < 1")
+    points = inner(results.epc(PKI)[wins])
     label = f"beats {rival} ({CONFIDENCE['B']:.0%})"
     figure.axes[3].plot(100 * points["far"], 100 * points["frr"], "ko", markersize=4, label=label)
     for ax in figure.axes:

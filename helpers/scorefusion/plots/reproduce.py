@@ -9,6 +9,7 @@ from scorefusion.datasets.splits import Benchmark
 from scorefusion.evaluation.experiment import run
 from scorefusion.findings import claims
 from scorefusion.plots import papers
+from scorefusion.reading.files import whole_file, write_csv
 from scorefusion.scores.table import by_class
 
 SYSTEMS = [*claims.SYSTEMS, "Fx-mean", "orig-Fx-margin-svm", "recommended"]
@@ -30,9 +31,9 @@ def reproduce(benchmark: Benchmark, out: Path, n_jobs: int | None = None) -> str
     """Write ``FILES`` to ``out``, and return the headline figures as text."""
     out.mkdir(parents=True, exist_ok=True)
     results = run(benchmark, SYSTEMS, n_jobs=n_jobs)
-    results.epc().assign(data=results.label).to_csv(out / "results.csv", index=False)
+    write_csv(results.epc().assign(data=results.label), out / "results.csv", index=False)
     verdicts = claims.verdicts(results).assign(data=results.label)
-    verdicts.to_csv(out / "claims.csv", index_label="id", encoding="utf-8-sig")
+    write_csv(verdicts, out / "claims.csv", index_label="id", encoding="utf-8-sig")
     with matplotlib.rc_context(plots.RC):
         example = papers.margin_figure(*by_class(benchmark.tasks[0].splits[0].development, EXAMPLE))
         figures = [plots.stamp(example, f"{results.label}; {EXAMPLE}, first development set")]
@@ -40,6 +41,7 @@ def reproduce(benchmark: Benchmark, out: Path, n_jobs: int | None = None) -> str
             figures.append(plots.stamp(draw(results), results.label))
         for name, figure in zip(FIGURES, figures, strict=True):
             for kind in FORMATS:
-                figure.savefig(out / f"{name}.{kind}", dpi=150)
+                with whole_file(out / f"{name}.{kind}") as draft:
+                    figure.savefig(draft, dpi=150)
     headline = results.headline().rename_axis(None).to_string(float_format="{:.2%}".format)
     return f"Pooled HTER, mean over alpha ({results.label}):\n{headline}"

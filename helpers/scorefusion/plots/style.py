@@ -96,5 +96,7 @@ def stamp(figure: Figure, data: str) -> Figure:
     strip = 0.2 / figure.get_figheight()
     figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, strip, 1, 1 - strip)))
     text = f"Data: {plain(data)}"
-    figure.text(0.995, strip / 4, text, ha="right", va="bottom", size=8, color=NEUTRAL)
+    for earlier in [label for label in figure.texts if label.get_gid() == "stamp"]:
+        earlier.remove()
+    figure.text(0.995, strip / 4, text, ha="right", va="bottom", size=8, color=NEUTRAL, gid="stamp")
     return figure

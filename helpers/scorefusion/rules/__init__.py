@@ -9,4 +9,4 @@ from scorefusion.rules.likelihood import LLR
 from scorefusion.rules.linear import Fisher, Mean, logistic
 from scorefusion.rules.svm import SVM
 
-__all__ = ["Fisher", "GMM", "INNER_FOLDS", "LLR", "Mean", "Rule", "SVM", "logistic"]
+__all__ = ["GMM", "INNER_FOLDS", "LLR", "SVM", "Fisher", "Mean", "Rule", "logistic"]

@@ -9,7 +9,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
-from scorefusion.rules.base import INNER_FOLDS, Rule
+from scorefusion.rules.base import INNER_FOLDS, Rule, need_both_classes
 from scorefusion.rules.mixtures import BinnedMixture, Cells
 from scorefusion.scores.table import Bools, Floats
 
@@ -37,12 +37,13 @@ class GMM(Rule):
         self.random_state = random_state
 
     def learn(self, X: Floats, is_client: Bools) -> None:
+        need_both_classes(is_client)
         self.scaler_ = StandardScaler().fit(X)
-        X = self.scaler_.transform(X)
+        X = (X - self.scaler_.mean_) / self.scaler_.scale_
         self.client_, self.impostor_ = self._best(X[is_client]), self._best(X[~is_client])
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        points = self.scaler_.transform(np.asarray(X, dtype=float))
+        points = (self.matrix(X) - self.scaler_.mean_) / self.scaler_.scale_
         return self.client_.score_samples(points) - self.impostor_.score_samples(points)
 
     def _best(self, points: Floats) -> Any:

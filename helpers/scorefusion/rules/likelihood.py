@@ -1,11 +1,17 @@
 """A fusion rule whose score is a log-likelihood ratio."""
 
+from collections.abc import Iterator
+
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from scorefusion.rules.base import Rule
-from scorefusion.scores.table import Bools, Floats
+from scorefusion.rules.base import Rule, need_both_classes
+from scorefusion.scores.table import Bools, Floats, Ints
+
+MOST_REFITTED = 50
 
 
 class LLR(Rule):
@@ -19,12 +25,19 @@ class LLR(Rule):
     harder. The fused score is w x + b. At ``prior=0.5`` the loss is Cllr; the default leans on the
     impostors, who are usually the better sampled class. A constant feature gets weight 0.
 
+    An access with missing features is scored by a rule fitted to the features that it has, so the
+    fitted rule keeps its training features. Gaps in those are filled by linear regression on each
+    row's other features. So are the gaps of an access with more than ``MOST_REFITTED`` features,
+    where nearly every access would need a fit of its own.
+
     The true LLR between N(1, 1) and N(-1, 1) is 2 x:
 
     >>> x = np.random.default_rng(0).normal(size=(20_000, 1)) + np.repeat([[1], [-1]], 10_000, 0)
     >>> LLR().fit(x, np.arange(20_000) < 10_000).decision_function([[1], [-2]]).round()
     array([ 2., -4.])
     """
+
+    _takes_missing = True
 
     def __init__(self, prior: float = 0.25, penalty: float = 0.001) -> None:
         self.prior = prior
@@ -35,20 +48,74 @@ class LLR(Rule):
             raise ValueError(
                 f"prior must lie in (0, 1) and penalty above 0, not {self.prior}, {self.penalty}."
             )
+        need_both_classes(is_client)
+        weights = self._weights(is_client)
+        self.training_ = _filled(X, X, weights), is_client
+        self.coef_, self.intercept_ = self._solve(*self.training_)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        features = self.matrix(X)
+        fused = features @ self.coef_ + self.intercept_
+        if not (gaps := np.isnan(fused)).any():
+            return fused
+        if not hasattr(self, "training_"):
+            raise ValueError("This pickled rule predates missing scores: fit it again.")
+        training, is_client = self.training_
+        if features.shape[1] > MOST_REFITTED:
+            filled = _filled(features[gaps], training, self._weights(is_client))
+            fused[gaps] = filled @ self.coef_ + self.intercept_
+            return fused
+        for rows, present in _patterns(features):
+            coef, intercept = self._solve(training[:, present], is_client)
+            fused[rows] = features[np.ix_(rows, present)] @ coef + intercept
+        return fused
+
+    def _weights(self, is_client: Bools) -> Floats:
         nc, ni = np.count_nonzero(is_client), np.count_nonzero(~is_client)
-        if not (nc and ni):
-            raise ValueError(f"Fitting needs both classes, not {nc} clients and {ni} impostors.")
-        weights = np.where(is_client, self.prior / nc, (1 - self.prior) / ni)
+        return np.where(is_client, self.prior / nc, (1 - self.prior) / ni)
+
+    def _solve(self, X: Floats, is_client: Bools) -> tuple[Floats, float]:
+        weights = self._weights(is_client)
         centre = weights @ X
         X = X - centre
         spread = np.sqrt(weights @ X**2)
         spread[spread <= 1e-9 * np.abs(centre)] = np.inf
         X /= spread
-        self.coef_, self.intercept_ = np.zeros(X.shape[1]), 0.0
-        if np.abs(X[is_client].mean(axis=0)).max() < 1e-6:  # w = 0 is optimal: nothing to solve
-            return
-        ridge = self.penalty * X.shape[1] * (1 / nc + 1 / ni)
+        if np.abs(X[is_client].mean(axis=0)).max(initial=0) < 1e-6:  # w = 0 is optimal
+            return np.zeros(X.shape[1]), 0.0
+        ridge = self.penalty * X.shape[1] * (1 / is_client.sum() + 1 / (~is_client).sum())
         model = LogisticRegression(solver="newton-cholesky", tol=1e-6)
         model.fit(X, is_client, sample_weight=weights / ridge)  # against its own penalty of 1
-        self.coef_ = model.coef_[0] / spread
-        self.intercept_ = float(model.intercept_[0] - self.coef_ @ centre - logit(self.prior))
+        coef = model.coef_[0] / spread
+        return coef, float(model.intercept_[0] - coef @ centre - logit(self.prior))
+
+
+def _patterns(X: Floats) -> Iterator[tuple[Ints, Bools]]:
+    """The rows that lack the same features, and the features that they have."""
+    gaps = np.isnan(X)
+    rows = np.flatnonzero(gaps.any(axis=1))
+    kinds = [pattern.tobytes() for pattern in np.packbits(gaps[rows], axis=1)]
+    for alike in pd.Series(rows).groupby(pd.factorize(pd.Series(kinds))[0]).indices.values():
+        yield rows[alike], ~gaps[rows[alike[0]]]
+
+
+def _filled(X: Floats, training: Floats, weights: Floats) -> Floats:
+    """X with each gap predicted from the rest of its row, by the training features' covariance."""
+    if not np.isnan(X).any():
+        return X
+    seen = ~np.isnan(training)
+    centre = weights @ np.where(seen, training, 0) / np.maximum(weights @ seen, 1e-300)
+    centred = np.where(seen, training - centre, 0)
+    pairs = np.maximum((seen.T * weights) @ seen, 1e-300)
+    covariance = (centred.T * weights) @ centred / pairs
+    spread = np.sqrt(covariance.diagonal())
+    spread[spread == 0] = 1
+    # Each pair's covariance comes from other rows, so together they may need mending.
+    values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
+    precision = (vectors / np.maximum(values, max(0.01, -2 * values[0]))) @ vectors.T
+    filled = (X - centre) / spread
+    for rows, present in _patterns(X):
+        pull = precision[np.ix_(~present, present)] @ filled[np.ix_(rows, present)].T
+        guess = np.linalg.solve(precision[np.ix_(~present, ~present)], -pull)
+        filled[np.ix_(rows, ~present)] = guess.T
+    return np.where(np.isnan(X), centre + spread * filled, X)

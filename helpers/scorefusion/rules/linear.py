@@ -1,23 +1,33 @@
 """Weighted sums: the mean, Fisher's weights and logistic regression."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from scorefusion.rules.base import Rule
+from scorefusion.rules.base import Rule, need_both_classes
 from scorefusion.scores.table import Bools, Floats
 
 
 class Mean(Rule):
-    """The mean operator: every feature has weight 1 / M (A, eq. 8).
+    """The mean operator: every feature has weight 1 / M (A, eq. 8). Missing features are left out.
 
-    >>> Mean().fit([[1, 3], [0, 0]], [True, False]).decision_function([[1, 3]])
-    array([2.])
+    >>> Mean().fit([[1, 3], [0, 0]], [True, False]).decision_function([[1, 3], [np.nan, 3]])
+    array([2., 3.])
     """
+
+    _takes_missing = True
 
     def learn(self, X: Floats, is_client: Bools) -> None:
         self.coef_, self.intercept_ = np.full(X.shape[1], 1 / X.shape[1]), 0.0
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        features = self.matrix(X)
+        fused = features @ self.coef_
+        gaps = np.isnan(fused)
+        fused[gaps] = np.nanmean(features[gaps], axis=1)
+        return fused
 
 
 class Fisher(Rule):
@@ -32,6 +42,7 @@ class Fisher(Rule):
     """
 
     def learn(self, X: Floats, is_client: Bools) -> None:
+        need_both_classes(is_client)
         classes = X[is_client], X[~is_client]
         mu_c, mu_i = (rows.mean(axis=0) for rows in classes)
         scatter = np.atleast_2d(sum(np.cov(rows.T, bias=True) for rows in classes))

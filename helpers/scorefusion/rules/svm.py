@@ -1,14 +1,14 @@
 """The linear support vector machine of paper B."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
-from scorefusion.rules.base import INNER_FOLDS, Rule
+from scorefusion.rules.base import INNER_FOLDS, Rule, need_both_classes
 from scorefusion.scores.metrics import SortedScores
 from scorefusion.scores.table import Bools, Floats
 
@@ -31,23 +31,58 @@ class SVM(Rule):
         self.class_weight = class_weight
 
     def learn(self, X: Floats, is_client: Bools) -> None:
+        need_both_classes(is_client)
         scaler = StandardScaler().fit(X)
-        X = scaler.transform(X)
+        X = (X - scaler.mean_) / scaler.scale_
         choices = np.atleast_1d(self.C).tolist()
         self.C_ = choices[len(choices) // 2]
         if len(choices) > 1 and min(is_client.sum(), (~is_client).sum()) >= INNER_FOLDS:
-            parts = list(StratifiedKFold(INNER_FOLDS).split(X, is_client))
-            self.C_ = min(choices, key=lambda C: self._held_out_eer(C, X, is_client, parts))
-        machine = self._machine(self.C_).fit(X, is_client)
+            self.C_ = choices[self._held_out_eers(choices, X, is_client).round(14).argmin()]
+        machine = LinearSVC(C=self.C_, class_weight=self.class_weight, dual=False).fit(X, is_client)
         self.coef_ = machine.coef_[0] / scaler.scale_
         self.intercept_ = float(machine.intercept_[0] - self.coef_ @ scaler.mean_)
 
-    def _machine(self, C: float) -> LinearSVC:
-        return LinearSVC(C=C, class_weight=self.class_weight, dual=False)
+    def _held_out_eers(self, choices: list[float], X: Floats, is_client: Bools) -> Floats:
+        """For each C, the sum of the EERs on the folds of an unshuffled ``StratifiedKFold``."""
+        signed = np.vstack([X.T, np.ones(len(X))]) * np.where(is_client, 1, -1)
+        total, w = np.zeros(len(choices)), np.zeros(len(signed))
+        for train, test in StratifiedKFold(INNER_FOLDS).split(X, is_client.view(np.uint8)):
+            points, costs = signed[:, train], self._costs(is_client[train])
+            clients, impostors = X[test[is_client[test]]], X[test[~is_client[test]]]
+            for k, C in enumerate(choices):
+                w = newton(points, C * costs, w)
+                total[k] += SortedScores(clients @ w[:-1], impostors @ w[:-1], np.inf).eer()
+        return total
 
-    def _held_out_eer(self, C: float, X: Floats, is_client: Bools, parts: list[Any]) -> float:
-        total = 0.0
-        for train, test in parts:
-            y = X[test] @ self._machine(C).fit(X[train], is_client[train]).coef_[0]
-            total += SortedScores(y[is_client[test]], y[~is_client[test]]).eer()
-        return round(total, 14)
+    def _costs(self, is_client: Bools) -> Floats:
+        if self.class_weight == "balanced":  # the usual case, without a sort
+            return 0.5 / np.where(is_client, is_client.mean(), 1 - is_client.mean())
+        return compute_sample_weight(self.class_weight, is_client)
+
+
+def newton(signed: Floats, costs: Floats, w: Floats) -> Floats:
+    """LinearSVC's minimum by Newton's method from ``w``, for the many fits that choose C.
+
+    ``signed`` has a column t_p (x_p, 1) for each access. Only the few accesses inside the margin
+    enter a step, and the minimum is exact once they stay the same.
+
+    >>> newton(np.array([[1.0, 1.0], [1.0, -1.0]]), np.ones(2), np.zeros(2)).round(6)
+    array([0.8, 0. ])
+    """
+
+    def loss(w: Floats, slack: Floats) -> float:
+        return w @ w / 2 + costs @ np.maximum(slack, 0) ** 2
+
+    slack = 1 - w @ signed
+    for _ in range(100):
+        inside = np.flatnonzero(slack > 0)
+        weighted = 2 * costs[inside] * (points := signed[:, inside])
+        goal = np.linalg.solve(np.eye(len(w)) + weighted @ points.T, weighted.sum(axis=1))
+        after = 1 - goal @ signed
+        if np.array_equal(after > 0, slack > 0):
+            return goal
+        before = loss(w, slack)
+        while loss(goal, after) > before and not np.allclose(goal, w):
+            goal, after = (goal + w) / 2, (after + slack) / 2
+        w, slack = goal, after
+    return w

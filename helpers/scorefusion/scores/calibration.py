@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
 from scipy.special import entr, logit
 
-from scorefusion.scores.metrics import SortedScores, checked_alphas
+from scorefusion.scores.metrics import EXTREME, SortedScores, checked_alphas
 
 
 def cllr(client: ArrayLike, impostor: ArrayLike) -> float:
@@ -24,6 +24,8 @@ def cllr(client: ArrayLike, impostor: ArrayLike) -> float:
     1.0
     """
     scores = SortedScores(client, impostor)
+    if scores.client[0] == -EXTREME or scores.impostor[-1] == EXTREME:  # certain, and wrong
+        return np.inf
     nats = np.logaddexp(0, -scores.client).mean() + np.logaddexp(0, scores.impostor).mean()
     return float(nats / (2 * np.log(2)))
 

@@ -3,7 +3,8 @@
 An access is accepted when its score is strictly above the threshold. The candidate thresholds are
 the midpoints of adjacent distinct scores (the lower score where no float lies between them), the
 float just below all scores, and the highest score. Ties go to the lower HTER, then to the lower
-threshold, and are settled in whole numbers so that rounding cannot break them.
+threshold, and are settled in whole numbers so that rounding cannot break them. An infinite score
+lies beyond every finite one, a masked score is left out, and NaN is refused.
 """
 
 import warnings
@@ -15,26 +16,43 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from scorefusion.scores.table import Floats, Ints
+from scorefusion.scores.table import Bools, Floats, Ints
 
 ALPHAS = np.arange(21) / 20
+# Stands for an infinite score, and leaves one float beyond it for the threshold below all scores.
+EXTREME = np.nextafter(np.finfo(float).max, 0)
 
 
-def _sorted(scores: ArrayLike, name: str, floor: float = -np.inf) -> Floats:
+def is_inner(alphas: ArrayLike) -> Bools:
+    """Which alphas lie strictly between 0 and 1. At the ends, one extreme score sets a threshold.
+
+    >>> is_inner([0, 0.5, 1])
+    array([False,  True, False])
+    """
+    values = np.asarray(alphas)
+    return (values > 0) & (values < 1)
+
+
+def inner(curves: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a table whose ``alpha`` lies strictly between 0 and 1."""
+    return curves[is_inner(curves["alpha"])]
+
+
+def sorted_scores(scores: ArrayLike, name: str, floor: float = -np.inf) -> Floats:
     """A checked copy that is in order from the highest score under ``floor`` upwards."""
     values = np.array(scores, dtype=float)
     if values.ndim > 1 and values.size != max(values.shape):
         raise ValueError(f"The {name} scores have shape {values.shape}: pass one expert at a time.")
-    values = values.ravel()
+    values = values[~np.ma.getmaskarray(scores)] if np.ma.isMaskedArray(scores) else values.ravel()
     if not values.size:
         raise ValueError(f"There are no {name} scores: error rates need both classes.")
     if not np.isfinite(values).all():
-        nan, infinite = np.isnan(values).sum(), np.isinf(values).sum()
-        found = [f"{n} {kind}" for n, kind in [(nan, "NaN"), (infinite, "infinite")] if n]
-        raise ValueError(
-            f"Found {' and '.join(found)} among the {values.size} {name} scores: "
-            "drop those accesses, or give them a finite score that rejects them."
-        )
+        if nan := np.count_nonzero(np.isnan(values)):
+            raise ValueError(
+                f"Found {nan} NaN among the {values.size} {name} scores: "
+                "drop those accesses, or give them a score that rejects them."
+            )
+        values.clip(-EXTREME, EXTREME, out=values)
     if under := np.count_nonzero(values < floor):
         values.partition(under - 1)
     values[under:].sort()
@@ -66,8 +84,8 @@ class SortedScores:
     """
 
     def __init__(self, client: ArrayLike, impostor: ArrayLike, lowest: float = -np.inf) -> None:
-        self.client = _sorted(client, "client")
-        self.impostor = _sorted(impostor, "impostor", min(lowest, self.client[0]))
+        self.client = sorted_scores(client, "client")
+        self.impostor = sorted_scores(impostor, "impostor", min(lowest, self.client[0]))
         self.nc, self.ni = self.client.size, self.impostor.size
 
     def errors(self, threshold: Any) -> tuple[Any, Any]:
@@ -80,7 +98,7 @@ class SortedScores:
         values = np.asarray(threshold, dtype=float)
         if nan := np.count_nonzero(np.isnan(values)):
             raise ValueError(f"Found {nan} NaN among the {values.size} thresholds.")
-        fa, fr = self.errors(values)
+        fa, fr = self.errors(np.where(np.isinf(values), np.copysign(EXTREME, values), values))
         far, frr = fa / self.ni, fr / self.nc
         return (far, frr) if values.ndim else (float(far), float(frr))
 
@@ -104,10 +122,14 @@ class SortedScores:
         below = np.nextafter(crossing, -np.inf)
         lower, upper = ((abs(excess(t)), self._total(*self.errors(t))) for t in (below, crossing))
         if lower <= upper:
-            return float(self._just_below(np.array([crossing]))[0])
-        ranks = [(s, s.searchsorted(crossing, "right")) for s in (self.client, self.impostor)]
+            return float(self.just_below(np.array([crossing]))[0])
+        return self.just_above(crossing)
+
+    def just_above(self, score: float) -> float:
+        """The lowest candidate threshold that rejects this score."""
+        ranks = [(s, s.searchsorted(score, "right")) for s in (self.client, self.impostor)]
         following = min((s[rank] for s, rank in ranks if rank < s.size), default=np.inf)
-        return float(self._just_below(np.array([following]))[0])
+        return float(self.just_below(np.array([following]))[0])
 
     def eer(self) -> float:
         """(FAR + FRR) / 2 at the EER threshold."""
@@ -116,7 +138,7 @@ class SortedScores:
     def wer_thresholds(self, alphas: ArrayLike) -> Floats:
         """For each alpha, the candidate that minimises alpha FAR + (1 - alpha) FRR."""
         weights = checked_alphas(alphas)
-        lowest_accepted, fa, fr = self._corners()
+        lowest_accepted, fa, fr = self.corners()
         frr = fr / self.nc
         wer = np.multiply.outer(weights, fa / self.ni - frr)
         wer += frr
@@ -130,13 +152,13 @@ class SortedScores:
                 (self._total(p * int(fa[k]), (q - p) * int(fr[k])), self._total(fa[k], fr[k]), k)
                 for k in np.flatnonzero(close[row])
             )[-1]
-        return self._just_below(lowest_accepted[best])
+        return self.just_below(lowest_accepted[best])
 
     def _total(self, fa: int, fr: int) -> int:
         """(FAR + FRR) NC NI, as a whole number."""
         return int(fa) * self.nc + int(fr) * self.ni
 
-    def _corners(self) -> tuple[Floats, Ints, Ints]:
+    def corners(self) -> tuple[Floats, Ints, Ints]:
         """The only cuts that can minimise a WER, as (lowest accepted score, FA, FR).
 
         Raising a threshold up to the next client score costs no rejection, so the best cut lies
@@ -147,7 +169,7 @@ class SortedScores:
         fr = np.flatnonzero(np.append(True, fa[1:] != fa[:-1]))
         return lowest_accepted[fr], fa[fr], fr
 
-    def _just_below(self, upper: Floats) -> Floats:
+    def just_below(self, upper: Floats) -> Floats:
         """The candidate threshold under each given score; under infinity, the highest score."""
         lower = np.full(upper.shape, -np.inf)
         for scores in (self.client, self.impostor):

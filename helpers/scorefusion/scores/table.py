@@ -1,64 +1,209 @@
 """The one data shape: a score table.
 
-A score table is a plain DataFrame with one row per access: ``claimed_id`` and ``true_id``
-(text, missing where the source has none), ``is_client`` (bool), then one float column per expert.
+A score table is a plain DataFrame with one row per access. A column's role is in its name:
+
+``claimed_id``, ``true_id``
+    People. Missing where the source has none.
+``is_client``
+    The label. A table that is only to be scored has none.
+``attack``
+    The kind of presentation attack; missing for a bona fide access.
+``quality:<expert>``
+    A quality measure that a source may read.
+``failed:<expert>``
+    True where that expert failed and the access is to be rejected.
+``info:<name>``
+    Carried along for grouping, as are text, categories and row numbers.
+any other numeric column
+    An expert. NaN is a missing score.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_array
+
+from scorefusion.scores.labels import as_ids, as_labels, simplify
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.integer[Any]]
 
 ID_COLUMNS = ["claimed_id", "true_id", "is_client"]
+PREFIXES = ("quality:", "failed:", "info:")
+ROW_NUMBERS = re.compile(r"Unnamed: 0(\.\d+)?|index|level_\d|#|row", re.IGNORECASE)
+NO_ATTACK = {"", "0", "false", "no", "none", "nan", "na", "bonafide", "genuine", "real", "live"}
 
 
 def score_table(
     claimed_id: ArrayLike | None,
     true_id: ArrayLike | None,
-    is_client: ArrayLike,
+    is_client: ArrayLike | None,
     scores: Mapping[str, ArrayLike],
 ) -> pd.DataFrame:
-    """Assemble a score table from its columns, by position. Ids may be ``None``.
+    """Assemble a score table from its columns, by position. Ids and labels may be ``None``.
 
-    >>> score_table(["a", "a"], ["a", "b"], [True, False], {"face": [0.9, 0.1]})
+    ``scores`` holds the experts, and any ``attack``, ``quality:`` and ``info:`` columns.
+
+    >>> score_table(["a", "a"], ["a", "b"], ["client", "impostor"], {"face": [0.9, 0.1]})
       claimed_id true_id  is_client  face
     0          a       a       True   0.9
     1          a       b      False   0.1
     """
     if reserved := [name for name in scores if name in ID_COLUMNS]:
         raise ValueError(f"An expert cannot be named {reserved[0]!r}: rename it.")
-    table = pd.DataFrame(
-        {
-            "claimed_id": None if claimed_id is None else np.asarray(claimed_id, dtype=object),
-            "true_id": None if true_id is None else np.asarray(true_id, dtype=object),
-            "is_client": np.asarray(is_client, dtype=bool),
-            **{name: np.asarray(column, dtype=float) for name, column in scores.items()},
-        }
-    )
-    return table.astype({"claimed_id": "str", "true_id": "str"})
+    columns: dict[str, Any] = {
+        name: np.nan if ids is None else as_ids(ids).array if np.ndim(ids) else str(ids)
+        for name, ids in [("claimed_id", claimed_id), ("true_id", true_id)]
+    }
+    if is_client is not None:
+        columns["is_client"] = as_labels(is_client) if np.ndim(is_client) else is_client
+    for name, values in scores.items():
+        is_masked = np.ma.isMaskedArray(values)
+        columns[name] = np.ma.filled(np.ma.asarray(values, float), np.nan) if is_masked else values
+        columns[name] = np.asarray(columns[name])
+    table = checked(pd.DataFrame(columns).astype({"claimed_id": "str", "true_id": "str"}))
+    numeric = [name for name in scores if table[name].dtype.kind in "iub" and not has_role(name)]
+    return table.astype(dict.fromkeys(numeric, float))
+
+
+def has_role(name: object) -> bool:
+    """Whether a column's name gives it a role other than an expert's.
+
+    >>> has_role("info:age"), has_role("age")
+    (True, False)
+    """
+    return name in (*ID_COLUMNS, "attack") or str(name).startswith(PREFIXES)
 
 
 def experts(table: pd.DataFrame) -> list[str]:
-    """The names of a table's experts: every column but the ids and the label.
+    """The names of a table's experts.
 
-    >>> experts(score_table(None, None, [True], {"face": [0.9], "voice": [2.0]}))
+    >>> table = pd.DataFrame({"face": [0.9], "site": "Bern", "info:age": 40, "voice": 2.0})
+    >>> experts(table.reset_index())
     ['face', 'voice']
     """
-    return [name for name in table.columns if name not in ID_COLUMNS]
+    return [name for name in table.columns.tolist() if _is_expert(table, name)]
+
+
+def _is_expert(table: pd.DataFrame, name: str) -> bool:
+    if has_role(name):
+        return name == "attack" and _holds_fractions(table[name])
+    column = table[name]
+    if column.dtype.kind in "iub":
+        return not ROW_NUMBERS.fullmatch(str(name)) and name not in ("enrol", "test")
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return column.dtype.kind == "f"
+    # Scores that were read as text are still scores. Whole numbers as text are names.
+    head = column.iloc[:100].dropna()
+    numbers = pd.to_numeric(head.astype(str).str.replace(",", "."), errors="coerce").dropna()
+    is_numeric = _holds_fractions(numbers) or head.infer_objects().dtype.kind in "iuf"
+    return is_numeric and 2 * len(numbers) > len(head) and name not in ("enrol", "test")
+
+
+def _holds_fractions(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool((column.dropna() != column.dropna().round()).any())
+
+
+def checked(table: Any, *, labelled: bool = False) -> pd.DataFrame:
+    """A score table with each role in its standard form. Every entry point starts here.
+
+    The caller's table is left as it is. A plain array becomes the experts ``x0``, ``x1`` and so on.
+
+    >>> checked(pd.DataFrame({"is_client": [1, -1, 1], "attack": ["-", "-", "A01"], "y": 0.5}))
+       is_client attack    y
+    0       True    NaN  0.5
+    1      False    NaN  0.5
+    2      False    A01  0.5
+    """
+    if not isinstance(table, pd.DataFrame):
+        values = check_array(table, dtype=float, ensure_all_finite="allow-nan", input_name="X")
+        table = pd.DataFrame(values, columns=[f"x{k}" for k in range(values.shape[1])])
+    if not table.columns.is_unique:
+        twice = table.columns[table.columns.duplicated()][0]
+        raise ValueError(f"The table has two columns named {twice!r}: rename one.")
+    levels = [name for name in table.index.names if has_role(name) and name not in table]
+    table = table.reset_index(levels) if levels else table.copy(deep=False)
+    for name in table.columns.tolist():
+        dtype = table[name].dtype
+        if name == "is_client" and dtype != np.dtype(bool):
+            table[name] = as_labels(table[name])
+        elif name in ("claimed_id", "true_id") and dtype == np.dtype(object):
+            table[name] = as_ids(table[name])
+        elif str(name).startswith("failed:") and dtype != np.dtype(bool):
+            table[name] = as_labels(table[name].astype(object).fillna(False))
+        elif not (isinstance(dtype, np.dtype) and dtype.kind in "fiub") and _is_expert(table, name):
+            table[name] = _as_scores(table[name])
+    if "attack" in table and not _is_expert(table, "attack"):
+        table["attack"] = _as_attacks(table["attack"])
+        if "is_client" in table:
+            table["is_client"] &= table["attack"].isna()
+    if labelled and "is_client" not in table:
+        raise ValueError(
+            f"The table has no 'is_client' column, only {list(table)[:8]}, so it can be scored "
+            "but not fitted or counted. Add the labels, or pass it through read_scores."
+        )
+    return table
+
+
+def _as_scores(column: pd.Series) -> Floats:
+    try:
+        return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
+    except (ValueError, TypeError) as error:
+        raise ValueError(
+            f"Column {column.name!r} mixes numbers and text ({error}). Write a missing score as "
+            f"NaN and decimals with a point, or rename it 'info:{column.name}' if it is no expert."
+        ) from None
+
+
+def _as_attacks(column: pd.Series) -> pd.Index:
+    codes, kinds = pd.factorize(column)
+    names = [None if simplify(kind) in NO_ATTACK else kind for kind in as_ids(kinds)]
+    return pd.Index([*names, None], dtype="str").take(codes)
+
+
+def bona_fide(table: pd.DataFrame) -> Bools:
+    """Which accesses of a checked table are no attacks.
+
+    >>> bona_fide(pd.DataFrame({"attack": [None, "A01"]}))
+    array([ True, False])
+    """
+    if "attack" not in table or _is_expert(table, "attack"):
+        return np.ones(len(table), dtype=bool)
+    return table["attack"].isna().to_numpy()
+
+
+def with_experts(table: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+    """The table with these experts alone, in this order, and all its other roles.
+
+    >>> list(with_experts(pd.DataFrame({"a": [1.0], "b": 2.0, "info:sex": "f"}), ["b"]))
+    ['info:sex', 'b']
+    """
+    present = experts(table)
+    if absent := [name for name in names if name not in present]:
+        raise ValueError(f"The table has no expert {absent[0]!r}, only {present}.")
+    return table[[*(name for name in table.columns.tolist() if name not in present), *names]]
 
 
 def by_class(table: pd.DataFrame, scores: str | ArrayLike) -> tuple[Floats, Floats]:
     """The client scores and the impostor scores of one expert, or of one score per row.
 
+    Attacks are in neither.
+
     >>> by_class(score_table(None, None, [True, False], {"face": [0.9, 0.1]}), "face")
     (array([0.9]), array([0.1]))
     """
-    values = np.asarray(table[scores] if isinstance(scores, str) else scores, dtype=float)
-    is_client = table["is_client"].to_numpy(dtype=bool)
-    return values[is_client], values[~is_client]
+    table = checked(table, labelled=True)
+    values = np.ma.filled(
+        np.ma.asarray(table[scores] if isinstance(scores, str) else scores, dtype=float), np.nan
+    )
+    if values.shape[:1] != (len(table),):
+        raise ValueError(
+            f"The table has {len(table)} accesses, but there are {values.size} scores."
+        )
+    is_client = table["is_client"].to_numpy()
+    return values[is_client], values[~is_client & bona_fide(table)]

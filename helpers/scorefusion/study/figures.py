@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from scorefusion import plots
 from scorefusion.datasets.splits import Split
+from scorefusion.scores.metrics import inner
 from scorefusion.scores.table import by_class, experts
 from scorefusion.study.checking import equal_error, evaluated
 from scorefusion.study.comparing import UNCLEAR, UNTESTED
@@ -49,21 +50,21 @@ def det(splits: list[Split]) -> Figure:
 
 def epcs(curves: pd.DataFrame) -> Figure:
     """One panel per system: its EPC inside its interval, with the baseline's for reference."""
-    inner = curves.query("0 < alpha < 1")
-    names = list(inner["system"].unique())
+    curves = inner(curves)
+    names = list(curves["system"].unique())
     columns = min(len(names), 5 if len(names) > 12 else 4)
     rows = math.ceil(len(names) / columns)
     size = max(5, 2.2 * columns), 1.3 + 1.9 * rows
     figure, grid = plots.panels(columns, rows, size, sharey=True, squeeze=False)
-    baseline = inner[inner["system"] == BASELINE]
+    baseline = curves[curves["system"] == BASELINE]
     for ax, name in zip(grid.flat, names, strict=False):
-        plots.epc(ax, inner[inner["system"] == name])
+        plots.epc(ax, curves[curves["system"] == name])
         ax.plot(baseline["alpha"], 100 * baseline["hter"], color=plots.PALETTE[0], linewidth=0.8)
         ax.set(title=plots.plain(name), xlabel="", ylabel="")
         ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     for ax in grid.flat[len(names) :]:
         ax.remove()
-    _scale(grid[0, 0], 100 * inner["low"].min(), 100 * inner["high"].max())
+    _scale(grid[0, 0], 100 * curves["low"].min(), 100 * curves["high"].max())
     for ax in grid[:, 0]:
         ax.set_ylabel("HTER (%)")
     for ax in figure.axes[-columns:]:

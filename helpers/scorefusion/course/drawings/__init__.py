@@ -1,0 +1,1 @@
+"""Diagrams and live figures, chapter by chapter. Other figures are drawn in the notebooks."""

@@ -1,0 +1,20 @@
+"""What is kept of a live output when a notebook is saved."""
+
+from typing import Any
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+LIVE = "scorefusion/live"  # marks the outputs that carry a picture or a line to fall back on
+
+
+def without_dead_widgets(cells: list[Any]) -> None:
+    """A saved widget has no kernel behind it, and would open as "model not found"."""
+    for cell in cells:
+        for output in cell.get("outputs", []):
+            if LIVE in output.get("metadata", {}):
+                output["data"].pop(WIDGET, None)
+
+
+def before_saving(model: dict[str, Any], **_: Any) -> None:
+    """The ``pre_save_hook`` that ``scorefusion lab`` gives to JupyterLab."""
+    if model["type"] == "notebook":
+        without_dead_widgets(model["content"]["cells"])

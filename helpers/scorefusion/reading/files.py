@@ -1,0 +1,63 @@
+"""Every file that the package writes goes through here, and appears whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scorefusion.reading.escaping import escape_text
+
+
+@contextmanager
+def whole_file(path: str | os.PathLike[str], *, overwrite: bool = True) -> Iterator[Path]:
+    """A draft to write to, which takes the place of ``path`` only if the block ends well.
+
+    The draft has the same name, so a library that goes by the suffix does the right thing. A new
+    file gets the user's umask, and a replaced one keeps its permissions.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     with whole_file(f"{folder}/a.txt") as draft:
+    ...         draft.write_text("whole"), Path(folder, "a.txt").exists()
+    ...     Path(folder, "a.txt").read_text()
+    (5, False)
+    'whole'
+    """
+    given = Path(path).expanduser()
+    target = given.resolve()  # a link stays a link
+
+    def refuse_if_taken() -> None:
+        if target.exists() and not overwrite:
+            raise FileExistsError(f"{given} exists. Choose another name, or pass overwrite=True.")
+
+    refuse_if_taken()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {given.parent} for {given.name}. Create it.")
+    if target.exists() and not target.is_file():
+        raise FileExistsError(f"{given} is not a plain file. Choose another name.")
+    draft = target.with_name(f".draft-{os.urandom(6).hex()}") / given.name
+    draft.parent.mkdir()
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        refuse_if_taken()
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        shutil.rmtree(draft.parent, ignore_errors=True)
+
+
+def write_csv(table: pd.DataFrame, path: Path, **options: Any) -> None:
+    """Write a table for a spreadsheet: whole, and with no name or text that it would run."""
+
+    def escaped(cell: Any) -> Any:
+        return escape_text(cell) if isinstance(cell, str) else cell
+
+    with whole_file(path) as draft:
+        table.map(escaped).rename(index=escaped, columns=escaped).to_csv(draft, **options)

@@ -1,0 +1,92 @@
+"""Labels and ids, however they are spelled."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+CLIENT = "client genuine gen target tgt match mated same true t yes y positive pos bonafide"
+IMPOSTOR = (
+    "impostor imposter imp nontarget non nonmatch nomatch mismatch nonmated different diff "
+    "false f no n negative neg"
+)
+WORDS = dict.fromkeys(CLIENT.split(), True) | dict.fromkeys(IMPOSTOR.split(), False)
+
+
+class LabelError(ValueError):
+    """A value that is no label. ``position`` is that of the first."""
+
+    position = 0
+
+
+def simplify(text: str) -> str:
+    """A name or a label without its case, spaces and punctuation.
+
+    >>> simplify("Non-Target")
+    'nontarget'
+    """
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def as_label(value: object) -> bool | None:
+    """True for a client's label, False for an impostor's, None for anything else.
+
+    >>> [as_label(value) for value in ["Genuine", -1, "1.0", 2, float("nan")]]
+    [True, False, True, None, None]
+    """
+    text = str(value).strip().replace("−", "-")
+    try:
+        return {1: True, 0: False, -1: False}.get(float(text.replace(",", ".")))  # type: ignore[call-overload]
+    except ValueError:
+        return WORDS.get(simplify(text))
+
+
+def as_labels(values: ArrayLike) -> NDArray[np.bool_]:
+    """Which accesses are client accesses. Every label in the package is read here.
+
+    >>> as_labels([1, -1]), as_labels(["client", "impostor"])
+    (array([ True, False]), array([ True, False]))
+    """
+    array = np.asarray(values)
+    if array.ndim > 1 and array.size != max(array.shape):
+        raise ValueError(f"The labels have shape {array.shape}: give one label for each access.")
+    if array.dtype == bool:
+        return array.ravel()
+    codes, distinct = pd.factorize(array.ravel(), use_na_sentinel=False)
+    labels = [as_label(value) for value in distinct]
+    if None in labels:
+        error = LabelError(
+            f"{str(distinct[labels.index(None)])[:60]!r} is not a label. Write 1, client, genuine "
+            "or target for a client access, and 0, -1, impostor or nontarget for an impostor's; "
+            "remove the row if it is no access."
+        )
+        error.position = int(np.argmax(codes == labels.index(None)))
+        raise error
+    return np.array(labels, dtype=bool)[codes]
+
+
+def class_names(values: ArrayLike, is_client: NDArray[np.bool_]) -> NDArray[Any]:
+    """The impostor's label and the client's, as spelled. 0 and 1 become booleans, which equal them.
+
+    >>> class_names([1, -1], np.array([True, False])), class_names([1, 0], np.array([True, False]))
+    (array([-1,  1]), array([False,  True]))
+    """
+    names = np.asarray(values).ravel()[[is_client.argmin(), is_client.argmax()]]
+    plain = names.tolist() == [0, 1] or names[0] == names[1]
+    return np.array([False, True]) if plain else names
+
+
+def as_ids(values: ArrayLike) -> pd.Index:
+    """Ids as text, so that 7, 7.0 and "7" are one person. A missing id stays missing.
+
+    >>> as_ids([7, 7.0, "7", None]).tolist()
+    ['7', '7', '7', nan]
+    """
+    if isinstance(getattr(values, "dtype", None), pd.StringDtype):
+        return pd.Index(values, dtype="str")
+    codes, distinct = pd.factorize(np.asarray(values, dtype=object))
+    whole = [isinstance(v, float | np.floating) and float(v).is_integer() for v in distinct]
+    names = [str(int(v) if integer else v) for v, integer in zip(distinct, whole, strict=True)]
+    return pd.Index([*names, None], dtype="str").take(codes)

@@ -1,0 +1,153 @@
+"""The operating points that the field quotes: FRR at a FAR, detection costs, and the CMC.
+
+All are exact, with the thresholds and the strict acceptance rule of ``metrics``.
+"""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from scorefusion.scores.labels import as_labels
+from scorefusion.scores.metrics import SortedScores, sorted_scores
+
+
+def _at_far(client: ArrayLike, impostor: ArrayLike, far: float) -> tuple[SortedScores, float]:
+    if not 0 <= far <= 1:
+        raise ValueError(f"far must be a fraction such as 0.001, not {far}.")
+    scores = SortedScores(client, impostor)
+    near = int(far * scores.ni)
+    allowed = max(k for k in (near - 1, near, near + 1) if k / scores.ni <= far)
+    if far > 0 and not allowed:
+        warnings.warn(
+            f"{scores.ni:,} impostor scores are too few to measure a FAR of {far:g}: that takes "
+            f"{np.ceil(1 / far):,.0f} for one false acceptance, and 30 times as many for a steady "
+            "figure. This is the point at which none is accepted.",
+            stacklevel=3,
+        )
+    if allowed >= scores.ni:
+        return scores, float(np.nextafter(min(scores.client[0], scores.impostor[0]), -np.inf))
+    return scores, scores.just_above(scores.impostor[-1 - allowed])
+
+
+def threshold_at_far(client: ArrayLike, impostor: ArrayLike, far: float) -> float:
+    """The lowest candidate threshold with FAR <= ``far``. Warns if the impostors are too few.
+
+    >>> threshold_at_far([9.5, 17.5, 18.5, 20.5, 30], range(1, 21), 0.1)
+    18.25
+    """
+    return _at_far(client, impostor, far)[1]
+
+
+def frr_at_far(client: ArrayLike, impostor: ArrayLike, far: float) -> float:
+    """The FRR at ``threshold_at_far``, with no interpolation. ISO/IEC 19795: FNMR at an FMR.
+
+    >>> frr_at_far([9.5, 17.5, 18.5, 20.5, 30], range(1, 21), 0.07)
+    0.6
+    """
+    scores, threshold = _at_far(client, impostor, far)
+    return scores.rates(threshold)[1]
+
+
+def _weights(p_target: float, c_miss: float, c_fa: float) -> tuple[float, float]:
+    """The weights of FAR and FRR, scaled so that the better constant system costs 1."""
+    if not (0 < p_target < 1 and 0 < c_miss < np.inf and 0 < c_fa < np.inf):
+        raise ValueError(
+            "p_target must be a fraction between 0 and 1, and the costs above 0, "
+            f"not {p_target}, {c_miss} and {c_fa}."
+        )
+    accept, miss = c_fa * (1 - p_target), c_miss * p_target
+    return accept / min(accept, miss), miss / min(accept, miss)
+
+
+def min_dcf(
+    client: ArrayLike, impostor: ArrayLike, p_target: float, c_miss: float = 1, c_fa: float = 1
+) -> float:
+    """The lowest detection cost c_miss p FRR + c_fa (1 - p) FAR over all thresholds.
+
+    It is divided by the cost of always accepting or of always rejecting, whichever is lower.
+
+    >>> round(min_dcf([50.5, 99.3, 99.6, 120], range(1, 101), 0.05), 6)
+    0.44
+    """
+    accept, miss = _weights(p_target, c_miss, c_fa)
+    scores = SortedScores(client, impostor, lowest=np.inf)
+    _, fa, fr = scores.corners()
+    return float((accept * fa / scores.ni + miss * fr / scores.nc).min())
+
+
+def act_dcf(
+    client: ArrayLike, impostor: ArrayLike, p_target: float, c_miss: float = 1, c_fa: float = 1
+) -> float:
+    """The cost of ``min_dcf`` at the Bayes threshold, with the scores read as natural-log LLRs.
+
+    >>> act_dcf([-1, 2], [-3, -2], p_target=0.5)
+    0.5
+    """
+    accept, miss = _weights(p_target, c_miss, c_fa)
+    threshold = np.log(accept / miss)
+    far, frr = SortedScores(client, impostor, lowest=threshold).rates(threshold)
+    return float(accept * far + miss * frr)
+
+
+def min_adcf(
+    client: ArrayLike,
+    impostor: ArrayLike,
+    attack: ArrayLike,
+    *,
+    p_target: float = 0.9405,
+    p_nontarget: float = 0.0095,
+    p_spoof: float = 0.05,
+    c_miss: float = 1,
+    c_fa: float = 10,
+    c_fa_spoof: float = 10,
+) -> float:
+    """The lowest architecture-agnostic detection cost (Shim et al., 2024), of three classes:
+
+        c_miss p_target FRR + c_fa p_nontarget FAR + c_fa_spoof p_spoof (share of attacks accepted)
+
+    It is divided as ``min_dcf`` is. The default priors and costs are those of ASVspoof 5.
+
+    >>> round(min_adcf([2, 4], [1], [0, 3]), 4)  # accept 2 and 4, and so one attack of two
+    0.4202
+    """
+    priors = np.array([p_target, p_nontarget, p_spoof])
+    miss, accept, spoof = weights = priors * [c_miss, c_fa, c_fa_spoof]
+    if not (np.isclose(priors.sum(), 1) and (weights >= 0).all() and min(miss, accept + spoof) > 0):
+        raise ValueError(
+            f"The three priors must add up to 1, and the costs be above 0: not {priors.tolist()} "
+            f"and {[c_miss, c_fa, c_fa_spoof]}."
+        )
+    clients = sorted_scores(client, "client")
+    lowest_accepted = np.append(np.unique(clients), np.inf)
+    cost = miss * clients.searchsorted(lowest_accepted) / clients.size
+    for weight, scores, name in [(accept, impostor, "impostor"), (spoof, attack, "attack")]:
+        others = sorted_scores(scores, name, clients[0])
+        cost += weight * (others.size - others.searchsorted(lowest_accepted)) / others.size
+    return float(cost.min() / min(miss, accept + spoof))
+
+
+def cmc(scores: ArrayLike, is_client: ArrayLike, probe: ArrayLike) -> pd.Series:
+    """The cumulative match characteristic: the share of searches whose mate is within each rank.
+
+    Rows with the same ``probe`` are one search of a gallery. A mate ranks behind every impostor
+    that scores as high. A search with no mate in the gallery is left out.
+
+    >>> cmc([9, 1, 5, 5], [1, 0, 1, 0], ["p", "p", "q", "q"]).to_dict()
+    {1: 0.5, 2: 1.0}
+    """
+    values, mated = np.asarray(scores, dtype=float).ravel(), as_labels(is_client)
+    search, names = pd.factorize(pd.Series(probe))
+    if not len(values) == len(mated) == len(search) or (search < 0).any():
+        raise ValueError("Give one score, one label and one probe's name for every comparison.")
+    if nan := np.count_nonzero(np.isnan(values)):
+        raise ValueError(f"Found {nan} NaN among the scores: drop them, or rank them last as -inf.")
+    if not mated.any():
+        raise ValueError("There are no client scores, so no search has a mate.")
+    best = np.full(len(names), -np.inf)
+    np.maximum.at(best, search[mated], values[mated])
+    ahead = np.bincount(search[~mated & (values >= best[search])], minlength=len(names))
+    ranks = ahead[np.unique(search[mated])]
+    found = np.bincount(ranks, minlength=np.bincount(search).max()).cumsum() / len(ranks)
+    return pd.Series(found, pd.RangeIndex(1, len(found) + 1, name="rank"), name="identified")
