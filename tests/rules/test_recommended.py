@@ -1,5 +1,6 @@
 """The recommended system: its parts against independent answers, and awkward score sets."""
 
+import json
 import pickle
 import runpy
 import warnings
@@ -204,3 +205,14 @@ def test_the_code_still_gives_the_stored_figures_on_lp2():
     found = bootstrap_headline(results, "recommended", PKI)[columns]
     stored = ladder.stored().loc[("lp2", "recommended"), columns]
     assert found.to_numpy() == pytest.approx(stored.to_numpy(), abs=0.01)
+
+
+def test_the_first_release_s_method_keeps_its_numbers():
+    released = Path(__file__).parents[1] / "released" / "v1"
+    development, evaluation = (
+        sf.read_scores(released / f"simulated-{side}.csv") for side in ("development", "evaluation")
+    )
+    scores, threshold = json.loads((released / "fused.json").read_text())["recommended"]
+    fusion = sf.system("recommended-v1").fit(development)
+    assert fusion.decision_function(evaluation) == pytest.approx(scores, abs=1e-6)
+    assert fusion.threshold_at(0.8) == pytest.approx(threshold)

@@ -31,6 +31,7 @@ RULES: dict[str, Callable[[], Any]] = {
 
 PKI = "orig-F-margin-svm"
 RECOMMENDED = "recommended"
+RECOMMENDED_V1 = "recommended-v1"
 PAPER_A = ["orig-mean", "margin-mean", "orig-margin-mean"]
 PAPER_B = [f"{x}-{rule}" for x in ("orig", "F", "margin") for rule in ("gmm", "svm", "mean")]
 PAPER_B += [PKI]
@@ -44,12 +45,13 @@ def system(name: str) -> Fusion:
     ``gmm``.
 
     ``recommended`` is the system to fit on your own scores. Its fused score is a log-likelihood
-    ratio; ``docs/recommended.md`` has the method and the evidence.
+    ratio; ``docs/recommended.md`` has the method and the evidence. Its method may improve between
+    releases. ``recommended-v1`` is that of the first release, and never changes.
 
     >>> system("orig-F-margin-svm")
     Fusion(rule=SVM(), sources=[Original(), FNorm(), Margin()])
     """
-    if name == RECOMMENDED:
+    if name in (RECOMMENDED, RECOMMENDED_V1):
         knowledge = [Original(), Margin(), ClientMean(), ShrunkZ(), ClientLLR()]
         return Fusion(knowledge, LLR(), scaling=[Straighten()], threshold=bayes_threshold)
     *sources, rule = name.split("-")
