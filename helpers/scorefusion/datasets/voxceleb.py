@@ -14,6 +14,8 @@ import pandas as pd
 
 from scorefusion.datasets.splits import Split, alternate, keep_apart
 
+LABEL = "VoxCeleb1-H"
+CREDIT = "VoxCeleb by Nagrani, Chung and Zisserman; models by Clova AI; scores from bt4vt"
 FILES = {
     "ResNetSE34L": "resnetse34l_H-eval_scores.csv",
     "ResNetSE34V2": "resnetse34v2_H-eval_scores.csv",
@@ -37,6 +39,31 @@ def paths() -> dict[str, Path]:
 def scores() -> pd.DataFrame:
     """Both systems' score table, indexed by the ``enrol`` and ``test`` recordings of each trial."""
     return _read().copy()
+
+
+def or_simulation() -> tuple[pd.DataFrame, str]:
+    """The scores and their label. They install with the environment, so they are always real."""
+    return scores(), LABEL
+
+
+def with_groups(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with the claimed speaker's ``info:sex`` and ``info:nationality``.
+
+    These are VoxCeleb's own labels. Its column "Gender" has two values, here "female" and "male".
+
+    >>> with_groups(pd.DataFrame({"claimed_id": ["id10001"]})).columns.tolist()
+    ['claimed_id', 'info:sex', 'info:nationality']
+    """
+    file = paths()["ResNetSE34L"].with_name("vox1_meta.csv")
+    speakers = pd.read_csv(file, sep="\t", index_col="VoxCeleb1 ID")
+    rows = speakers.index.get_indexer(pd.Index(table["claimed_id"]))
+    if (rows < 0).any():
+        raise ValueError(f"{table['claimed_id'][rows < 0].iloc[0]!r} is no speaker of VoxCeleb1.")
+    groups = {
+        "info:sex": speakers["Gender"].map({"f": "female", "m": "male"}),
+        "info:nationality": speakers["Nationality"],
+    }
+    return table.assign(**{name: pd.Categorical(of)[rows] for name, of in groups.items()})
 
 
 @functools.cache
