@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import scorefusion as sf
 from scorefusion.datasets import xm2vts
 from scorefusion.datasets.simulator import Population
-from scorefusion.evaluation import bootstrap
+from scorefusion.evaluation import draws
 from scorefusion.evaluation.bootstrap import (
     bootstrap_headline,
     bootstrap_interval,
@@ -23,6 +23,7 @@ from scorefusion.evaluation.results import Decisions, Results
 from scorefusion.evaluation.significance import hter_interval, z_value
 from scorefusion.findings import coverage
 
+pytestmark = pytest.mark.filterwarnings("ignore::scorefusion.evaluation.IntervalWarning")
 ROOT = Path(__file__).parents[2]
 ALPHAS = np.array([0.25, 0.5, 0.75])
 
@@ -147,7 +148,9 @@ def test_the_seed_alone_decides_the_replicates(monkeypatch):
     results = results_of(crossed())
     drawn = resample(results, ["a"], 50).drawn[0]
     assert not np.allclose(drawn, resample(results, ["a"], 50, seed=1).drawn[0])
-    monkeypatch.setattr(bootstrap, "_BLOCK", 1)
+    monkeypatch.setattr(draws, "_BLOCK", 1)
+    monkeypatch.setattr(draws, "_KEPT", 1)
+    results = results_of(crossed())
     assert np.allclose(drawn, resample(results, ["b", "a"], 50).drawn[1])
 
 
@@ -176,7 +179,7 @@ ACCESS = st.tuples(IDS, IDS, st.integers(0, 3), st.integers(0, 3))
 
 @settings(max_examples=40)
 @given(st.lists(ACCESS, min_size=1, max_size=4), st.lists(ACCESS, min_size=1, max_size=4))
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_any_tiny_table_gives_ordered_limits(clients, impostors):
     claimed, true, a, b = zip(*clients, *impostors, strict=True)
     table = sf.score_table(claimed, true, np.arange(len(a)) < len(clients), {})

@@ -1,6 +1,15 @@
 """Running systems on benchmarks, counting their errors, and testing the differences."""
 
+from scorefusion.evaluation.arrays import interval, paired_interval
 from scorefusion.evaluation.bootstrap import bootstrap_headline, bootstrap_interval
+from scorefusion.evaluation.cautions import IntervalWarning
 from scorefusion.evaluation.significance import hter_interval
 
-__all__ = ["bootstrap_headline", "bootstrap_interval", "hter_interval"]
+__all__ = [
+    "IntervalWarning",
+    "bootstrap_headline",
+    "bootstrap_interval",
+    "hter_interval",
+    "interval",
+    "paired_interval",
+]

@@ -1,42 +1,32 @@
 """Intervals and tests that resample people, not accesses. ``docs/intervals.md`` has the method.
 
-One replicate draws the clients with replacement, and separately those who are only impostors. A
-client access then counts as often as its client was drawn; an impostor access, as often as its
-claimed client times as often as its impostor. One draw serves every task, alpha and system. Fitted
-models and thresholds stay fixed, so the luck of the development data is left out.
+``attrs["resampled"]`` of each result says what was drawn. In the cases where an interval is known
+to be too narrow, there is an ``IntervalWarning``. Fitted models always stay fixed; for thresholds:
 
-Equal ids are one person, in whichever task or role. Where an access has one id, that person alone
-is drawn; where it has none, the access itself. ``attrs["resampled"]`` of each result says which.
+``thresholds=True``
+    Each replicate searches them again, on its own draw of the development people. Use this to say
+    that one method beats another. Thresholds that were set by a formula stay where they are.
+``thresholds=False``
+    They stay fixed. The interval is about these fitted systems, on other people.
+``thresholds=None``, the default
+    As ``False``, but a comparison of systems with searched thresholds warns.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import expit, logit
 from scipy.stats import norm
 
 from scorefusion.datasets.splits import Task
+from scorefusion.evaluation.cautions import warn
+from scorefusion.evaluation.replicates import Replicates, replicated
 from scorefusion.evaluation.results import Results
 from scorefusion.evaluation.significance import z_value
-from scorefusion.scores.labels import as_ids
 from scorefusion.scores.metrics import is_inner
-from scorefusion.scores.table import ID_COLUMNS, Floats, Ints, bona_fide
-
-# Each kind of unit is drawn among its own. Unit 0 stands in for an unknown id, and has weight 1.
-_KINDS = ["nobody", "clients", "impostors", "client accesses", "impostor accesses"]
-_BLOCK = 500_000  # weights held in memory at once
-
-
-class Replicates(NamedTuple):
-    """Pooled HTERs, ``observed[system, alpha]`` and ``drawn[system, replicate, alpha]``."""
-
-    observed: Floats
-    drawn: Floats
-    resampled: str
+from scorefusion.scores.table import Floats
 
 
 def bootstrap_interval(
@@ -46,6 +36,7 @@ def bootstrap_interval(
     *,
     replicates: int = 2000,
     seed: int = 0,
+    thresholds: bool | None = None,
 ) -> pd.DataFrame:
     """A system's pooled HTER at each alpha, with an interval and a simultaneous band.
 
@@ -57,9 +48,9 @@ def bootstrap_interval(
     >>> interval = bootstrap_interval(_example(), "a")
     >>> interval[["hter", "se", "low", "high"]].round(1), interval.attrs["resampled"]
     (   hter   se  low  high
-    0   0.2  0.1  0.1   0.4, '10 clients and 2 impostors')
+    0   0.2  0.1  0.1   0.4, '50 clients and 50 impostors')
     """
-    (hter,), (drawn,), resampled = resample(results, [system], replicates, seed)
+    (hter,), (drawn,), resampled = _warned(results, [system], replicates, seed, thresholds, "hter")
     se = drawn.std(axis=0, ddof=1)
     low, high = rate_limits(hter, z_value(confidence) * se)
     reach = band_factor((drawn - hter)[:, _inner(results)], confidence) * se
@@ -78,17 +69,20 @@ def bootstrap_test(
     *,
     replicates: int = 2000,
     seed: int = 0,
+    thresholds: bool | None = None,
+    measure: str = "hter",
 ) -> pd.DataFrame:
     """Test HTER(a) - HTER(b) at each alpha: difference -+ z se, with se from paired replicates.
 
     The columns are those of ``hter_test``, and a band that is simultaneous over the alphas
-    strictly between 0 and 1. A negative ``difference`` favours ``a``.
+    strictly between 0 and 1. A negative ``difference`` favours ``a``. ``measure="wer"`` tests
+    the difference in WER instead.
 
     >>> bootstrap_test(_example(), "a", "b")[["difference", "low", "high", "significant"]].round(1)
        difference  low  high  significant
-    0        -0.2 -0.4  -0.0         True
+    0        -0.2 -0.3  -0.1         True
     """
-    observed, drawn, resampled = resample(results, [a, b], replicates, seed)
+    observed, drawn, resampled = _warned(results, [a, b], replicates, seed, thresholds, measure)
     difference, differences = observed[0] - observed[1], drawn[0] - drawn[1]
     table = pd.DataFrame({"alpha": results.alphas, "difference": difference})
     table = table.assign(**_symmetric(difference, differences, confidence))
@@ -107,17 +101,21 @@ def bootstrap_headline(
     *,
     replicates: int = 2000,
     seed: int = 0,
+    thresholds: bool | None = None,
+    measure: str = "hter",
 ) -> pd.Series:
-    """The headline figure of ``a``, or that of ``a`` minus that of ``b``, with its interval.
+    """The mean HTER of ``a``, or that of ``a`` minus that of ``b``, with its interval.
 
+    The mean is over the alphas strictly between 0 and 1. ``measure="wer"`` gives the mean WER.
     ``p`` tests ``estimate`` against zero. With ``b`` there is also ``gain`` = 1 - a / b. Its
     limits are Fieller's: all g for which a - (1 - g) b is within z se of zero. They are -inf and 1
     when b itself cannot be told from zero.
 
-    >>> bootstrap_headline(_example(), "a", "b")[["estimate", "gain"]].to_dict()
+    >>> bootstrap_headline(_example(), "a", "b")[["estimate", "gain"]].round(2).to_dict()
     {'estimate': -0.2, 'gain': 0.5}
     """
-    observed, drawn, resampled = resample(results, [a] if b is None else [a, b], replicates, seed)
+    systems = [a] if b is None else [a, b]
+    observed, drawn, resampled = _warned(results, systems, replicates, seed, thresholds, measure)
     observed, drawn = (hter[..., _inner(results)].mean(axis=-1) for hter in (observed, drawn))
     if b is None:
         row = {"estimate": observed[0], **_symmetric(observed[0], drawn[0], confidence)}
@@ -132,33 +130,20 @@ def bootstrap_headline(
 
 
 def resample(
-    results: Results, systems: Sequence[str], replicates: int = 2000, seed: int = 0
+    results: Results,
+    systems: Sequence[str],
+    replicates: int = 2000,
+    seed: int = 0,
+    *,
+    thresholds: bool | None = None,
+    measure: str = "hter",
 ) -> Replicates:
-    """The systems' pooled HTERs: FAR = sum w FA / sum w NI over claimed x true cells, FRR alike.
+    """The systems' pooled HTERs or WERs, from FAR = sum w FA / sum w NI and FRR alike.
 
     >>> resample(_example(), ["a", "b"], replicates=5).drawn.shape
     (2, 5, 1)
     """
-    if replicates < 2:
-        raise ValueError(f"A standard error takes at least 2 replicates, not {replicates}.")
-    counts, (first, second), kinds, sizes = _cells(results, systems)
-    shape = len(systems), 2, len(results.alphas) + 1, -1
-    plain = counts.sum(axis=1).reshape(shape)
-    streams = np.random.default_rng(seed).spawn(len(_KINDS))
-    step, blocks = max(8, _BLOCK // len(first)), [_hter(plain)]
-    for done in range(0, replicates, step):
-        weights = np.ones((len(kinds), min(step, replicates - done)))
-        for kind in set(kinds[1:]):
-            size = sizes[kinds == kind]
-            times = streams[kind].multinomial(size.sum(), size / size.sum(), weights.shape[1])
-            weights[kinds == kind] = (times / size).T
-        totals = (counts @ (weights[first] * weights[second])).reshape(shape)
-        # A draw from very few people can miss a class altogether: it keeps its observed rate.
-        blocks.append(_hter(np.where(totals.any(axis=2, keepdims=True), totals, plain)))
-    hter = np.concatenate(blocks, axis=1)
-    numbers = np.bincount(kinds, sizes).astype(int)
-    drawn = [f"{n:,} {name}" for n, name in zip(numbers[1:], _KINDS[1:], strict=False) if n]
-    return Replicates(hter[:, 0], hter[:, 1:], " and ".join(drawn))
+    return _warned(results, systems, replicates, seed, thresholds, measure)
 
 
 def rate_limits(rate: Any, reach: Any) -> tuple[Any, Any]:
@@ -214,101 +199,24 @@ def _symmetric(estimate: Any, drawn: Floats, confidence: float) -> dict[str, Any
     return {"se": se, "low": estimate - reach, "high": estimate + reach, "p": p}
 
 
-def _hter(totals: Floats) -> Floats:
-    """From weighted accesses [system, class, level, draw] to HTERs [system, draw, alpha]."""
-    below = totals.cumsum(axis=2)
-    rejected = below[:, :, :-1] / below[:, :, -1:]
-    return ((1 - rejected[:, 0] + rejected[:, 1]) / 2).transpose(0, 2, 1)
-
-
-def _cells(results: Results, systems: Sequence[str]) -> tuple[Any, Any, Ints, Ints]:
-    """Accesses counted by (system, class, level) and cell; each cell's two units; and each unit's
-    kind and size. Nameless accesses with the same decisions are one unit, to save drawing each."""
-    for name in systems:
-        next(results.levels(name))  # names an unknown system
-    groups = _same_accesses(results.benchmark.tasks)
-    levels = [
-        np.array([[results.decisions[system][task].levels for task in tasks] for system in systems])
-        for _, tasks in groups
-    ]
-    everyone = pd.concat([ids for ids, _ in groups])
-    ends = np.cumsum([0, *(len(ids) for ids, _ in groups)])
-    parts = [slice(*pair) for pair in pairwise(ends)]
-    is_client = everyone["is_client"].to_numpy(dtype=int)
-    first, second, people = _people(everyone)
-    kinds, sizes = [people], [np.ones(len(people), dtype=int)]
-    for part, level in zip(parts, levels, strict=True):
-        if (nameless := first[part] + second[part] == 0).any():
-            table = pd.DataFrame(np.vstack([is_client[part], *level]).T[nameless])
-            alike = table.groupby(list(table))
-            first[part][nameless] = sum(map(len, kinds)) + alike.ngroup()
-            kinds.append(4 - alike[0].first().to_numpy())
-            sizes.append(alike.size().to_numpy())
-    units = sum(map(len, kinds))
-    cell, pairs = pd.factorize(first * units + second, sort=True)
-    shape = len(results.alphas) + 1, len(pairs)
-    counts = sum(
-        _counts(level, is_client[part], cell[part], *shape)
-        for part, level in zip(parts, levels, strict=True)
-    )
-    return counts, divmod(pairs, units), np.concatenate(kinds), np.concatenate(sizes)
-
-
-def _counts(levels: Ints, is_client: Ints, cell: Ints, depth: int, cells: int) -> Any:
-    """From levels[system, task, access] to a sparse table of (system, class, level) by cell."""
-    blocks = []
-    for level in levels:
-        task, access = np.nonzero(level)  # most are rejected at every alpha: count those at once
-        at_zero = len(level) - np.bincount(access, minlength=len(cell))
-        rows = np.append(is_client * depth, is_client[access] * depth + level[task, access])
-        entries = np.append(at_zero, np.ones(len(access))), (rows, np.append(cell, cell[access]))
-        blocks.append(sparse.csc_array(entries, (2 * depth, cells)))
-    return sparse.vstack(blocks, format="csc")
-
-
-def _same_accesses(tasks: Sequence[Task]) -> list[tuple[pd.DataFrame, list[str]]]:
-    """The ids and labels of each distinct list of evaluation accesses, and its tasks' names."""
-    groups: list[tuple[pd.DataFrame, list[str]]] = []
-    seen: dict[tuple[int, ...], list[str]] = {}
-    for task in tasks:
-        key = tuple(id(split.evaluation) for split in task.splits)
-        if key not in seen:
-            parts = [t.reindex(columns=ID_COLUMNS)[bona_fide(t)] for _, t in task.splits]
-            ids = pd.concat(parts, ignore_index=True)
-            seen[key] = next((names for other, names in groups if other.equals(ids)), [])
-            if not seen[key]:
-                groups.append((ids, seen[key]))
-        seen[key].append(task.name)
-    return groups
-
-
-def _people(ids: pd.DataFrame) -> tuple[Ints, Ints, Ints]:
-    """The unit numbers of each access's client and impostor, and the kind of each unit."""
-    is_client = ids["is_client"].to_numpy(dtype=bool)
-    roles = as_ids(ids["claimed_id"]).append(as_ids(ids["true_id"]).where(~is_client))
-    codes = pd.factorize(roles, sort=True)[0].reshape(2, -1) + 1
-    for role, among in zip(codes, [is_client, ~is_client], strict=True):
-        if np.count_nonzero(pd.unique(role[among])) < 2:  # one name alone shows no spread
-            role[:] = 0
-    present = np.bincount(codes.ravel()) > 0
-    present[0] = True
-    claimed, true = (present.cumsum() - 1)[codes]
-    kinds = np.full(present.sum(), 2)
-    kinds[claimed], kinds[0] = 1, 0
-    return claimed, np.where(true == claimed, 0, true), kinds
+def _warned(results: Results, *request: Any) -> Replicates:
+    found, cautions = replicated(results, *request)
+    warn(cautions, stacklevel=3)
+    return found
 
 
 def _example() -> Results:
-    """For the examples: ten clients, of whom system a rejects four and b eight."""
+    """For the examples: fifty clients and fifty impostors. System a errs on 10 of each, b on 20."""
     from scorefusion.datasets.splits import Benchmark, Split
-    from scorefusion.evaluation.results import Decisions
+    from scorefusion.evaluation.results import Fused
     from scorefusion.scores.table import score_table
 
-    clients = list("0123456789")
-    table = score_table(clients + ["0", "1"], clients + ["x", "y"], np.arange(12) < 10, {})
-    decisions = {
-        name: {"t": Decisions((np.arange(12) < accepted).astype(int), np.zeros((1, 1)))}
-        for name, accepted in [("a", 6), ("b", 2)]
+    people = np.arange(100)
+    is_client, unsearched = people < 50, np.full(100, np.nan)
+    table = score_table(people % 50, people, is_client, {})
+    fused = {
+        name: {"t": Fused(1.0 * (is_client ^ (people % 50 < wrong)), np.zeros((1, 1)), unsearched)}
+        for name, wrong in [("a", 10), ("b", 20)]
     }
     task = Task("t", [], [Split(table, table)])
-    return Results(Benchmark("Invented decisions", [task]), np.array([0.5]), decisions)
+    return Results.of(Benchmark("Invented decisions", [task]), np.array([0.5]), fused)

@@ -1,0 +1,143 @@
+"""Thresholds searched again in each replicate, against a plain loop that repeats the rows."""
+
+import gc
+import pickle
+import weakref
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import scorefusion as sf
+from scorefusion.evaluation import bootstrap_headline, replicates
+from scorefusion.evaluation.bootstrap import resample
+from scorefusion.evaluation.results import Results
+from scorefusion.rules import Mean
+
+pytestmark = pytest.mark.filterwarnings("ignore::scorefusion.evaluation.IntervalWarning")
+ALPHAS = np.array([0, 0.1, 0.5, 0.75, 1])
+
+
+def table_of(seed, impostors, clients=range(12), gap=2, decimals=3):
+    rng = np.random.default_rng(seed)
+    cells = [(j, k) for j in clients for k in (j, j, j, *impostors)]
+    claimed, true = np.array(cells).T
+    scores = rng.normal(size=(2, len(cells))) + gap * (claimed == true)
+    return sf.score_table(
+        claimed, true, claimed == true, dict(zip("xy", scores.round(decimals), strict=True))
+    )
+
+
+def run(splits, **options):
+    systems = {
+        "a": sf.Fusion([sf.Original()], Mean(), scaling=[]),
+        "b": sf.Fusion([sf.Original()], Mean(), scaling=[], **options),
+    }
+    tasks = [sf.Task("x", ["x"], splits), sf.Task("both", ["x", "y"], splits)]
+    return sf.run(sf.Benchmark("Invented", tasks), systems, ALPHAS, n_jobs=1, cache=False)
+
+
+def weights_of(results):
+    """The package's own draws, as a Series from id to count for each replicate."""
+    (work,) = replicates._REMEMBERED[results].values()
+    tables = [table for split in results.benchmark.tasks[0].splits for table in split]
+    names = sorted(set(pd.concat(tables)["true_id"]))
+    return [pd.Series(column[1:], names).astype(int) for column in np.hstack(list(work.draws)).T]
+
+
+def looped(results, times):
+    def repeated(table, task):
+        n = times[table["claimed_id"]].to_numpy()
+        n = n * np.where(table["is_client"], 1, times[table["true_id"]])
+        rows = table.iloc[np.arange(len(table)).repeat(n)]
+        fused = rows[task.experts].mean(axis=1).to_numpy(np.float32)
+        return fused[rows["is_client"]], fused[~rows["is_client"]]
+
+    fa = fr = ni = nc = 0
+    for task in results.benchmark.tasks:
+        for development, evaluation in task.splits:
+            thresholds = sf.wer_threshold(*repeated(development, task), ALPHAS)[:, None]
+            client, impostor = repeated(evaluation, task)
+            fa, fr = fa + (impostor > thresholds).sum(1), fr + (client <= thresholds).sum(1)
+            ni, nc = ni + len(impostor), nc + len(client)
+    return fa / ni, fr / nc
+
+
+@pytest.mark.parametrize("options", [{}, {"decimals": 0}, {"gap": 9}, {"gap": -1}])
+@pytest.mark.parametrize("folds", [False, True])
+def test_each_replicate_is_the_whole_procedure_on_repeated_rows(options, folds):
+    development = table_of(0, range(20, 35), **options)
+    split = sf.Split(development, table_of(1, range(40, 45), **options))
+    results = run(sf.folds(development) if folds else [split])
+    hter, wer = (resample(results, ["a"], 8, thresholds=True, measure=m) for m in ("hter", "wer"))
+    far, frr = np.stack([looped(results, times) for times in weights_of(results)], axis=1)
+    np.testing.assert_allclose(hter.drawn[0], (far + frr) / 2, atol=1e-12)
+    np.testing.assert_allclose(wer.drawn[0], ALPHAS * far + (1 - ALPHAS) * frr, atol=1e-12)
+    np.testing.assert_allclose(hter.observed[0], results.epc("a")["hter"], atol=1e-12)
+
+
+def test_people_on_one_side_only_are_drawn_among_themselves():
+    split = sf.Split(table_of(0, range(20, 26)), table_of(1, range(40, 45), range(8, 16)))
+    results = run([split])
+    assert resample(results, ["a"], 9, thresholds=True).resampled == "16 clients and 11 impostors"
+    for times in weights_of(results):
+        for group in [range(8), range(8, 12), range(12, 16), range(20, 26), range(40, 45)]:
+            assert times[list(map(str, group))].sum() == len(group)
+
+
+@pytest.fixture
+def split():
+    return sf.Split(table_of(0, range(20, 26)), table_of(1, range(40, 45)))
+
+
+def test_thresholds_from_a_formula_stay_where_they_are(split):
+    results = run([split], threshold=lambda client, impostor, alphas: 2 * alphas)
+    fixed, again = (resample(results, ["a", "b"], thresholds=t).drawn for t in (False, True))
+    spread = again.std(axis=1) / fixed.std(axis=1)
+    assert spread[1] == pytest.approx(1, abs=0.07) and spread[0].max() > 1.2
+
+
+def test_attacks_and_rows_without_a_score_move_no_threshold(split):
+    extra = split.development[:9].assign(x=9.0, y=9.0, attack="mask", is_client=False)
+    empty = split.development[:3].assign(x=np.nan, y=np.nan)
+    longer = sf.Split(
+        pd.concat([extra, empty, split.development]), pd.concat([extra, split.evaluation])
+    )
+    one, other = (resample(run([s]), ["a"], 20, thresholds=True).drawn for s in (split, longer))
+    np.testing.assert_allclose(one, other)
+
+
+def test_without_ids_the_accesses_of_both_sides_are_drawn(split):
+    results = run([sf.Split(*(t.drop(columns=["claimed_id", "true_id"]) for t in split))])
+    fixed, again = (resample(results, ["a"], thresholds=t) for t in (False, True))
+    assert again.resampled == "72 client accesses and 132 impostor accesses"
+    assert again.drawn.std(axis=1).mean() > fixed.drawn.std(axis=1).mean()
+
+
+def test_mean_wer_is_that_of_the_averages(split):
+    results = run([split], threshold=lambda client, impostor, alphas: 2 * alphas)
+    a, b = results.averages()["wer"]
+    found = bootstrap_headline(results, "a", "b", measure="wer", thresholds=True)
+    assert found[["estimate", "gain"]].tolist() == pytest.approx([a - b, 1 - a / b])
+    with pytest.raises(ValueError, match="'hter' or 'wer'"):
+        bootstrap_headline(results, "a", measure="eer")
+
+
+def test_results_without_scores_say_so(split):
+    results = run([split])
+    old = Results(results.benchmark, results.alphas, results.decisions)
+    with pytest.raises(ValueError, match="Call run again"):
+        sf.bootstrap_test(old, "a", "b", thresholds=True)
+
+
+def test_remembered_work_is_not_changed_pickled_or_kept_alive(split):
+    results = run([split])
+    size, first = len(pickle.dumps(results)), resample(results, ["a"], thresholds=True)
+    expected = first.drawn.copy()
+    first.drawn[:] = 0
+    np.testing.assert_array_equal(resample(results, ["a"], thresholds=True).drawn, expected)
+    assert len(pickle.dumps(results)) < 1.1 * size
+    alive = weakref.ref(results)
+    del results
+    gc.collect()
+    assert alive() is None
