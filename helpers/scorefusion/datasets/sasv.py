@@ -47,7 +47,7 @@ def simulation(seed: int = 0) -> Split:
 
     def side(speakers: range, attacks: range, detected: tuple[float, float]) -> pd.DataFrame:
         # Each kind of access: how many, the verifier's mean and spread, the countermeasure's.
-        kinds = {"client": (1500, 0.7, 0.11, 8, 2.0), "impostor": (4000, 0.18, 0.12, 8, 2.0)}
+        kinds = {"client": (1500, 0.7, 0.11, 8, 2.0), "impostor": (4000, 0.18, 0.12, 7.6, 2.0)}
         for k in attacks:
             kinds[f"A{k:02}"] = 800, rng.uniform(0.25, 0.7), 0.12, rng.uniform(*detected), 2.2
         sizes, *moments = zip(*kinds.values(), strict=True)

@@ -7,9 +7,18 @@ from scorefusion.features.base import (
     per_access,
     warn_of_unknown,
 )
+from scorefusion.features.cohort import SNorm, TNorm
 from scorefusion.features.margin import Margin
 from scorefusion.features.normalisation import FNorm, ZNorm
-from scorefusion.features.scaling import InverseTanh, Location, Original, Scale
+from scorefusion.features.scaling import (
+    InverseTanh,
+    Location,
+    MedianMAD,
+    MinMax,
+    Original,
+    Scale,
+    Tanh,
+)
 from scorefusion.features.shrinkage import ClientLLR, ClientMean, ShrunkZ
 from scorefusion.features.straightening import Straighten
 
@@ -21,11 +30,16 @@ __all__ = [
     "InverseTanh",
     "Location",
     "Margin",
+    "MedianMAD",
+    "MinMax",
     "Original",
     "PerExpert",
+    "SNorm",
     "Scale",
     "ShrunkZ",
     "Straighten",
+    "TNorm",
+    "Tanh",
     "ZNorm",
     "labels",
     "per_access",

@@ -30,6 +30,12 @@ class Location(NamedTuple):
     unit: float
 
 
+def need_spread(y: Floats) -> None:
+    """Refuse development scores that have no unit."""
+    if y.min() == y.max():
+        raise ValueError("every development score is the same, so there is nothing to fuse.")
+
+
 class Scale(PerExpert):
     """(y - zero) / s, where s is the standard deviation of all the development scores.
 
@@ -47,13 +53,70 @@ class Scale(PerExpert):
     def learn(self, y: Floats, is_client: Bools, claimed: pd.Categorical) -> Location:
         if self.zero not in ("eer", "mean"):
             raise ValueError(f"zero must be 'eer' or 'mean', not {self.zero!r}.")
-        if y.min() == y.max():
-            raise ValueError("every development score is the same, so there is nothing to fuse.")
+        need_spread(y)
         zero = eer_threshold(y[is_client], y[~is_client]) if self.zero == "eer" else y.mean()
         return Location(float(zero), float(y.std()))
 
     def apply(self, learned: Location, y: Floats, claimed: pd.Categorical) -> Floats:
         return (y - learned.zero) / learned.unit
+
+
+class MinMax(PerExpert):
+    """(y - min) / (max - min), over all the development scores. New scores may leave [0, 1].
+
+    >>> MinMax().fit([[10], [30]], [0, 1]).transform([[15], [50]]).ravel().tolist()
+    [0.25, 2.0]
+    """
+
+    def learn(self, y: Floats, is_client: Bools, claimed: pd.Categorical) -> Location:
+        need_spread(y)
+        return Location(float(y.min()), float(np.ptp(y)))
+
+    def apply(self, learned: Location, y: Floats, claimed: pd.Categorical) -> Floats:
+        return (y - learned.zero) / learned.unit
+
+
+class MedianMAD(PerExpert):
+    """(y - median) / MAD, where MAD is the median of |y - median| over all development scores.
+
+    If more than half of them are equal, the MAD is zero and the mean of |y - median| stands in.
+
+    >>> MedianMAD().fit([[1], [3], [900]], [0, 0, 1]).transform([[7]]).item()
+    2.0
+    """
+
+    def learn(self, y: Floats, is_client: Bools, claimed: pd.Categorical) -> Location:
+        need_spread(y)
+        distances = np.abs(y - np.median(y))
+        return Location(float(np.median(y)), float(np.median(distances) or distances.mean()))
+
+    def apply(self, learned: Location, y: Floats, claimed: pd.Categorical) -> Floats:
+        return (y - learned.zero) / learned.unit
+
+
+class Tanh(PerExpert):
+    """(tanh(slope (y - mu_C) / sigma_C) + 1) / 2, which lies between 0 and 1.
+
+    mu_C and sigma_C are the plain mean and standard deviation of the development client scores,
+    where Jain, Nandakumar and Ross (2005) use Hampel's robust estimates. If those scores are all
+    equal, the standard deviation of both classes stands in.
+
+    >>> Tanh(slope=1).fit([[0], [4], [6]], [0, 1, 1]).transform([[5], [6]]).ravel().round(3)
+    array([0.5  , 0.881])
+    """
+
+    def __init__(self, slope: float = 0.01) -> None:
+        self.slope = slope
+
+    def learn(self, y: Floats, is_client: Bools, claimed: pd.Categorical) -> Location:
+        if not self.slope > 0:
+            raise ValueError(f"slope must be positive, not {self.slope}.")
+        need_spread(y)
+        client = y[is_client]
+        return Location(float(client.mean()), float((client if np.ptp(client) else y).std()))
+
+    def apply(self, learned: Location, y: Floats, claimed: pd.Categorical) -> Floats:
+        return (np.tanh(self.slope * (y - learned.zero) / learned.unit) + 1) / 2
 
 
 class InverseTanh(PerExpert):

@@ -4,9 +4,24 @@ Any other classifier with ``decision_function`` or ``predict_proba`` serves as a
 """
 
 from scorefusion.rules.base import INNER_FOLDS, Rule
+from scorefusion.rules.fixed import Max, Min, Product
 from scorefusion.rules.gmm import GMM
 from scorefusion.rules.likelihood import LLR
 from scorefusion.rules.linear import Fisher, Mean, logistic
+from scorefusion.rules.robust import RobustGMM
 from scorefusion.rules.svm import SVM
 
-__all__ = ["GMM", "INNER_FOLDS", "LLR", "SVM", "Fisher", "Mean", "Rule", "logistic"]
+__all__ = [
+    "GMM",
+    "INNER_FOLDS",
+    "LLR",
+    "SVM",
+    "Fisher",
+    "Max",
+    "Mean",
+    "Min",
+    "Product",
+    "RobustGMM",
+    "Rule",
+    "logistic",
+]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from scorefusion.features import Margin, Original, PerExpert
+from scorefusion.features import Margin, MedianMAD, MinMax, Original, PerExpert, SNorm, Tanh, TNorm
 from scorefusion.features.normalisation import FNorm, ZNorm
 from scorefusion.features.shrinkage import ClientLLR, ClientMean, ShrunkZ
 from scorefusion.features.straightening import Straighten
-from scorefusion.rules import GMM, SVM, Fisher, Mean, logistic
+from scorefusion.rules import GMM, SVM, Fisher, Max, Mean, Min, Product, RobustGMM, logistic
 from scorefusion.rules.fusion import Fusion
 from scorefusion.rules.likelihood import LLR
 from scorefusion.scores.calibration import bayes_threshold
@@ -19,6 +19,12 @@ SOURCES: dict[str, Callable[[], PerExpert]] = {
     "Z": ZNorm,
     "F": FNorm,
     "Fx": lambda: FNorm(cross_fit=True),
+    "minmax": MinMax,
+    "tanh": Tanh,
+    "mad": MedianMAD,
+    "T": TNorm,
+    "S": SNorm,
+    "AS": lambda: SNorm(top=100),
 }
 RULES: dict[str, Callable[[], Any]] = {
     "mean": Mean,
@@ -27,6 +33,10 @@ RULES: dict[str, Callable[[], Any]] = {
     "poly": lambda: logistic(degree=2),
     "svm": SVM,
     "gmm": GMM,
+    "rgmm": RobustGMM,
+    "product": Product,
+    "max": Max,
+    "min": Min,
 }
 
 PKI = "orig-F-margin-svm"
@@ -42,7 +52,7 @@ def system(name: str) -> Fusion:
 
     Features are ``orig`` (y), ``margin`` (q y), ``q``, ``Z`` (Z-Norm), ``F`` (F-Norm as published)
     and ``Fx`` (cross-fitted). Rules are ``mean``, ``fisher``, ``logistic``, ``poly``, ``svm`` and
-    ``gmm``.
+    ``gmm``. ``docs/systems.md`` lists these and the classical ones, such as ``minmax-product``.
 
     ``recommended`` is the system to fit on your own scores. Its fused score is a log-likelihood
     ratio; ``docs/recommended.md`` has the method and the evidence. Its method may improve between

@@ -1,0 +1,111 @@
+"""Cohort normalisation: judge a score against the other scores of the same probe or enrolment.
+
+The cohort comes from the table that is being transformed, and no label of it is read. So a score
+depends on the other rows, and a cohort may hold a client score.
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from scorefusion.features.base import PerExpert, as_fitted, scores_of
+from scorefusion.features.scaling import need_spread
+from scorefusion.scores.table import Bools, Floats, Ints
+
+LEAST_COHORT = 10
+FLOOR = 0.01  # of a cohort's spread, in standard deviations of all the development scores
+# Where each end of a comparison may be named, as an index level or a column, in order of choice.
+NAMES = {"probe": ("test", "info:probe"), "enrolment": ("enrol", "claimed_id")}
+
+
+class TNorm(PerExpert):
+    """(y - mean) / standard deviation, of the other scores that the same probe got.
+
+    Probes are named by ``test`` (an index level or a column), else by ``info:probe``, else by
+    ``true_id`` if no pair of people occurs twice. ``Fusion`` hides ``true_id`` when it scores, so
+    there a probe needs one of the first two. With ``top``, the cohort is only that many of the
+    highest other scores. A score with fewer than ten others is refused.
+
+    >>> table = pd.DataFrame({"info:probe": "p", "face": [9.0] + [1, 3] * 5})
+    >>> TNorm().fit(table, table["face"] > 5).transform(table)["face"].tolist()[0]
+    7.0
+    """
+
+    _ends: tuple[str, ...] = ("probe",)
+
+    def __init__(self, top: int | None = None) -> None:
+        self.top = top
+
+    def learn(self, y: Floats, is_client: Bools, claimed: pd.Categorical) -> float:
+        if self.top is not None and not (self.top >= 2 and self.top == int(self.top)):
+            raise ValueError(f"top must be a whole number from 2 up, or None, not {self.top}.")
+        need_spread(y)
+        return FLOOR * float(y.std())
+
+    def transform(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with each fitted expert's scores normalised."""
+        check_is_fitted(self)
+        result = as_fitted(self, table, self.experts_)
+        groups = {end: self._groups(result, end) for end in self._ends}
+        for name, floor in self.learned_.items():
+            y = scores_of(result, name)
+            rows, total = ~np.isnan(y), np.where(np.isnan(y), np.nan, 0)
+            for end, group in groups.items() if rows.any() else []:
+                self._need_cohort(name, end, group[rows])
+                mean, spread = _of_the_others(y[rows], group[rows], self.top or len(y))
+                total[rows] += (y[rows] - mean) / np.maximum(spread, floor)
+            result[name] = total / len(groups)
+        return self._in_the_form_of(table, result)
+
+    def _groups(self, table: pd.DataFrame, end: str) -> Ints:
+        names = list(NAMES[end])
+        if end == "probe" and {"claimed_id", "true_id"} <= set(table):
+            names += [] if table.duplicated(["claimed_id", "true_id"]).any() else ["true_id"]
+        for name in (name for name in names if name in table or name in table.index.names):
+            values = table[name] if name in table else table.index.get_level_values(name)
+            if ((codes := pd.factorize(values)[0]) >= 0).all():
+                return codes
+        raise ValueError(
+            f"{type(self).__name__} has no cohort: the table does not name the {end} of every "
+            f"comparison. Add an index level {NAMES[end][0]!r} or a column {NAMES[end][1]!r}."
+        )
+
+    def _need_cohort(self, expert: str, end: str, group: Ints) -> None:
+        if alone := np.count_nonzero(np.bincount(group)[group] <= LEAST_COHORT):
+            raise ValueError(
+                f"{type(self).__name__} has no cohort for {alone:,} of the {len(group):,} scores "
+                f"of {expert!r}: their {end} has fewer than {LEAST_COHORT} other scores in this "
+                f"table. Pass all the comparisons of each {end} together."
+            )
+
+
+class SNorm(TNorm):
+    """The mean of ``TNorm`` and of the same standardisation by the enrolment's other scores.
+
+    Enrolments are named by ``enrol``, else by ``claimed_id``. With ``top`` it is adaptive S-Norm:
+    each side keeps only that many of its own highest other scores.
+    """
+
+    _ends = ("probe", "enrolment")
+
+
+def _of_the_others(y: Floats, group: Ints, top: int) -> tuple[Floats, Floats]:
+    """For each score, the mean and standard deviation of the ``top`` highest others in its group.
+
+    >>> _of_the_others(np.array([9.0, 5, 3, 1]), np.zeros(4, dtype=int), top=2)
+    (array([4., 6., 7., 7.]), array([1., 3., 2., 2.]))
+    """
+    sizes = np.bincount(group)
+    centre = np.bincount(group, y)[group] / sizes[group]  # sums of squares stay small around it
+    rank = np.zeros(len(y))
+    if top < sizes.max() - 1:
+        rank = pd.Series(-y).groupby(group).rank(method="first").to_numpy() - 1
+
+    def average(values: Floats) -> Floats:
+        highest, with_next = (
+            np.bincount(group, values * (rank < k))[group] for k in (top, top + 1)
+        )
+        return np.where(rank < top, with_next - values, highest) / np.minimum(sizes[group] - 1, top)
+
+    mean = average(y - centre)
+    return centre + mean, np.sqrt(np.maximum(average((y - centre) ** 2) - mean**2, 0))

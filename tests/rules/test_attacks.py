@@ -1,0 +1,99 @@
+"""AttackAware: unchanged without attacks, and the true three-class LLR with them."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+import scorefusion as sf
+from scorefusion.datasets import sasv
+from scorefusion.rules import LLR, Mean
+from scorefusion.rules.attacks import AttackAware
+from scorefusion.rules.fusion import REJECTED
+from scorefusion.scores.calibration import bayes_threshold
+
+EXPERTS = ["voice", "liveness"]
+
+
+def draw(seed, speakers):
+    """Voice tells clients from impostors with an LLR of 4 y, and liveness from attacks."""
+    rng, kind = np.random.default_rng(seed), np.repeat([0, 1, 2], [3000, 2000, 6000])
+    voice, liveness = rng.normal(np.array([[2, 2], [-2, 2], [2, -2]])[kind]).T
+    columns = {"attack": np.where(kind == 2, "replay", ""), "voice": voice, "liveness": liveness}
+    return sf.score_table(rng.choice(list(speakers), len(kind)), None, kind == 0, columns)
+
+
+DEVELOPMENT, EVALUATION = draw(0, "abcdefgh"), draw(1, "stuvwxyz")
+SYSTEMS = {
+    "llr": AttackAware([sf.Original()], LLR(), threshold=bayes_threshold),
+    "held out": AttackAware([sf.Original()], LLR(), held_out=3),
+}
+each_system = pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+pytestmark = pytest.mark.filterwarnings("ignore:The EER is above 50%", "ignore:.*unknown in dev")
+
+
+def test_without_attacks_it_is_a_plain_fusion_even_after_a_fit_with_them():
+    bona_fide = DEVELOPMENT[DEVELOPMENT["attack"].isna()]
+    plain = sf.system("orig-mean").fit(bona_fide)
+    aware = AttackAware([sf.Original()], Mean()).fit(DEVELOPMENT).fit(bona_fide)
+    assert np.array_equal(aware.decision_function(EVALUATION), plain.decision_function(EVALUATION))
+    assert aware.threshold_at(0.3) == plain.threshold_at(0.3)
+
+
+@each_system
+@pytest.mark.parametrize(("given", "rho"), [(None, 0.75), (0.1, 0.1)])
+def test_it_finds_the_true_llr_and_the_bayes_threshold(system, given, rho):
+    system = clone(system).set_params(attack_share=given).fit(DEVELOPMENT)
+    points = pd.DataFrame([[2, 2], [0, 2], [2, 0], [-1, 2], [2, -1], [0, 0]], columns=EXPERTS) * 1.0
+    true = -np.log(np.exp(-4 * points.to_numpy()) @ [1 - rho, rho])
+    assert system.decision_function(points) == pytest.approx(true, abs=0.6)
+    assert system.attack_system_.experts_ == ["liveness"]
+    assert system.threshold_at(0.5) == pytest.approx(0, abs=0.6)
+
+
+@each_system
+def test_its_decisions_turn_both_kinds_away_with_or_without_ids(system):
+    fitted = pickle.loads(pickle.dumps(clone(system).fit(DEVELOPMENT)))
+    kind = EVALUATION["attack"].fillna(EVALUATION["is_client"].astype(str))
+    for table in (EVALUATION, EVALUATION[EXPERTS], EVALUATION[EXPERTS].to_numpy()):
+        accepted = pd.Series(fitted.predict(table)).groupby(kind).mean()
+        assert accepted["True"] > 0.85 and accepted["replay"] < 0.06 and accepted["False"] < 0.1
+
+
+@each_system
+def test_missing_and_failed_scores(system):
+    gaps = np.random.default_rng(2).random((len(DEVELOPMENT), 2)) < 0.05
+    development = DEVELOPMENT.copy()
+    development[EXPERTS] = development[EXPERTS].mask(gaps)
+    fitted = clone(system).fit(development.assign(**{"failed:voice": gaps[::-1, 0]}))
+    table = pd.DataFrame({"voice": [3, 3, np.nan, 3, -3], "liveness": [3, np.nan, 3, 3, np.nan]})
+    with pytest.warns(UserWarning, match=r"1 access\(es\) have no score from \['voice'\]"):
+        fused = fitted.decision_function(table.assign(**{"failed:liveness": [0, 0, 0, 1, 0]}))
+    assert fused[0] > 3 and fused[4] < -3 and fused[2] == fused[3] == REJECTED
+    assert fused[1] == pytest.approx(-np.log(fitted.attack_share_), abs=0.05)  # no evidence
+    assert np.abs(fitted.threshold_at([0, 0.5, 1])[1:]).max() < 50
+
+
+def test_a_countermeasure_may_be_a_distance_and_may_be_absent():
+    flipped = [table.assign(liveness=-table["liveness"]) for table in (DEVELOPMENT, EVALUATION)]
+    expected = clone(SYSTEMS["llr"]).fit(DEVELOPMENT).decision_function(EVALUATION)
+    found = clone(SYSTEMS["llr"]).fit(flipped[0]).decision_function(flipped[1])
+    assert found == pytest.approx(expected, abs=0.01)
+    alone = clone(SYSTEMS["llr"]).fit(DEVELOPMENT.drop(columns="liveness"))
+    assert alone.attack_system_.experts_ == ["voice"]
+    assert sf.eer(*sf.by_class(EVALUATION, alone.decision_function(EVALUATION))) < 0.04
+
+
+def test_run_gives_the_objects_own_scores():
+    task = sf.Task("both", EXPERTS, [sf.Split(DEVELOPMENT, EVALUATION)])
+    results = sf.run(sf.Benchmark("Simulated", [task]), SYSTEMS, cache=False)
+    for name, system in SYSTEMS.items():
+        expected = clone(system).fit(DEVELOPMENT).decision_function(EVALUATION)
+        assert results.scores(name)["score"].to_numpy() == pytest.approx(expected)
+
+
+def test_a_share_outside_its_range_is_refused():
+    with pytest.raises(ValueError, match="attack_share must lie between 0 and 1"):
+        AttackAware([sf.Original()], Mean(), attack_share=80).fit(sasv.simulation()[0])
