@@ -3,6 +3,7 @@
 from scorefusion.plots.curves import difference, epc, roc, shade
 from scorefusion.plots.scores import det, det_point, error_rates, histograms
 from scorefusion.plots.style import (
+    ATTACK,
     CLIENT,
     IMPOSTOR,
     MARGIN,
@@ -16,6 +17,7 @@ from scorefusion.plots.style import (
 )
 
 __all__ = [
+    "ATTACK",
     "CLIENT",
     "IMPOSTOR",
     "MARGIN",

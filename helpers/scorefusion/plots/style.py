@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 CLIENT, IMPOSTOR, MARGIN, NEUTRAL = "#0072B2", "#D55E00", "#009E73", "#555555"
+ATTACK = "#882255"
 # For things that have no colour of their own, such as experts.
 PALETTE = ["#332288", "#44AA99", "#CC6677", "#DDAA33", "#88CCEE", "#882255", "#999933", "#777777"]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
-from scorefusion.rules.base import Rule
+from scorefusion.rules.base import Rule, need_both_classes
 from scorefusion.scores.table import Bools, Floats
 
 
@@ -52,11 +52,12 @@ class Product(_Fixed):
     different numbers of features be compared. Two negative scores would multiply into support for
     the claim, so negative development features are refused, and a new one counts as zero.
 
-    >>> Product().fit([[0, 1]], [True]).decision_function([[2, 8], [np.nan, 3], [-2, -8]])
+    >>> Product().fit(np.eye(2), [1, 0]).decision_function([[2, 8], [np.nan, 3], [-2, -8]])
     array([4., 3., 0.])
     """
 
     def learn(self, X: Floats, is_client: Bools) -> None:
+        need_both_classes(is_client)
         if (X < 0).any():
             raise ValueError(
                 "Negative values in data passed to Product: two scores that reject would multiply "
