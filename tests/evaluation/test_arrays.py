@@ -17,7 +17,7 @@ from scorefusion.evaluation import (
 from scorefusion.scores.calibration import bayes_threshold
 
 
-def trials(clients=60, impostors=15, gap=2.0, seed=0):
+def trials(clients=100, impostors=15, gap=2.0, seed=0):
     """Scores, labels and ids, with an effect of each person."""
     rng = np.random.default_rng(seed)
     others = range(clients, clients + impostors)
@@ -33,9 +33,9 @@ def means(client, impostor):
 
 def test_the_limits_are_those_of_a_plain_loop():
     scores, is_client, claimed, true = trials()
-    rng, grid, drawn = np.random.default_rng(1), scores.reshape(60, -1), []
+    rng, grid, drawn = np.random.default_rng(1), scores.reshape(100, -1), []
     for _ in range(2000):
-        rows = grid[rng.integers(60, size=60)]
+        rows = grid[rng.integers(100, size=100)]
         drawn.append(means(rows[:, :3], rows[:, 3 + rng.integers(15, size=15)]))
     found = interval(means, scores, is_client, claimed, true, 0.9, replicates=2000)
     np.testing.assert_allclose(found.estimate, means(scores[is_client], scores[~is_client]))
@@ -132,7 +132,8 @@ def test_a_comparison_warns_of_searched_thresholds_until_the_caller_chooses():
     results = fitted(trials(seed=1), trials())
     assert "thresholds=True" in said(sf.bootstrap_test, results, "a", "b")
     assert "thresholds=True" in said(bootstrap_headline, results, "a", "b")
-    for choice in (True, False):
-        assert not said(sf.bootstrap_test, results, "a", "b", thresholds=choice)
+    assert not said(sf.bootstrap_test, results, "a", "b", thresholds=True)
+    fixed = said(sf.bootstrap_test, results, "a", "b", thresholds=False)
+    assert "disagree on only 0" in fixed and "thresholds" not in fixed
     results = fitted(trials(seed=1), trials(), threshold=bayes_threshold)
     assert "thresholds" not in said(sf.bootstrap_test, results, "a", "b")

@@ -43,8 +43,8 @@ def interval(
     several calls. Missing ids, few people and few errors give an ``IntervalWarning``.
 
     >>> from scorefusion import eer
-    >>> claimed, true = np.indices((60, 60)).reshape(2, -1)
-    >>> scores = np.random.default_rng(0).normal(size=3600) + (claimed == true)
+    >>> claimed, true = np.indices((100, 100)).reshape(2, -1)
+    >>> scores = np.random.default_rng(0).normal(size=10_000) + (claimed == true)
     >>> estimate, low, high = interval(eer, scores, claimed == true, claimed, true)
     >>> 0.1 < low < estimate < high < 0.4
     True
@@ -71,8 +71,8 @@ def paired_interval(
     compare at fixed thresholds, subtract each system's threshold and let the metric decide at zero.
 
     >>> from scorefusion import eer
-    >>> claimed, true = np.indices((60, 60)).reshape(2, -1)
-    >>> scores = np.random.default_rng(0).normal(size=3600) + (claimed == true)
+    >>> claimed, true = np.indices((100, 100)).reshape(2, -1)
+    >>> scores = np.random.default_rng(0).normal(size=10_000) + (claimed == true)
     >>> paired_interval(eer, scores, 2 * scores, claimed == true, claimed, true)
     Interval(estimate=0.0, low=0.0, high=0.0)
     """

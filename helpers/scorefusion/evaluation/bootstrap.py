@@ -46,9 +46,9 @@ def bootstrap_interval(
     errors there is nothing to resample, and the interval has no width.
 
     >>> interval = bootstrap_interval(_example(), "a")
-    >>> interval[["hter", "se", "low", "high"]].round(1), interval.attrs["resampled"]
-    (   hter   se  low  high
-    0   0.2  0.1  0.1   0.4, '50 clients and 50 impostors')
+    >>> interval[["hter", "low", "high"]].round(1), interval.attrs["resampled"]
+    (   hter  low  high
+    0   0.2  0.1   0.3, '100 clients and 100 impostors')
     """
     (hter,), (drawn,), resampled = _warned(results, [system], replicates, seed, thresholds, "hter")
     se = drawn.std(axis=0, ddof=1)
@@ -206,17 +206,17 @@ def _warned(results: Results, *request: Any) -> Replicates:
 
 
 def _example() -> Results:
-    """For the examples: fifty clients and fifty impostors. System a errs on 10 of each, b on 20."""
+    """For the examples: 100 clients and 100 impostors. System a errs on 20 of each, b on 40."""
     from scorefusion.datasets.splits import Benchmark, Split
     from scorefusion.evaluation.results import Fused
     from scorefusion.scores.table import score_table
 
-    people = np.arange(100)
-    is_client, unsearched = people < 50, np.full(100, np.nan)
-    table = score_table(people % 50, people, is_client, {})
+    people = np.arange(200)
+    is_client, unsearched = people < 100, np.full(200, np.nan)
+    table = score_table(people % 100, people, is_client, {})
     fused = {
-        name: {"t": Fused(1.0 * (is_client ^ (people % 50 < wrong)), np.zeros((1, 1)), unsearched)}
-        for name, wrong in [("a", 10), ("b", 20)]
+        name: {"t": Fused(1.0 * (is_client ^ (people % 100 < wrong)), np.zeros((1, 1)), unsearched)}
+        for name, wrong in [("a", 20), ("b", 40)]
     }
     task = Task("t", [], [Split(table, table)])
     return Results.of(Benchmark("Invented decisions", [task]), np.array([0.5]), fused)

@@ -7,7 +7,7 @@ import numpy as np
 
 from scorefusion.evaluation.draws import Accesses
 
-FEWEST_CLIENTS, FEWEST_IMPOSTORS, FEWEST_ERRORS = 40, 10, 10
+FEWEST_CLIENTS, FEWEST_IMPOSTORS, FEWEST_ERRORS = 100, 10, 10
 _UNNAMED = 0.1  # the share of accesses that may lack an id
 
 FIXED_THRESHOLDS = (
@@ -54,6 +54,15 @@ def of_errors(false_acceptances: int, false_rejections: int, whose: str) -> list
     """Whether one kind of error is too rare for a sample to show how much it varies."""
     number, name = min((false_rejections, "rejection"), (false_acceptances, "acceptance"))
     text = f"{whose} only {number} false {name}(s). It takes {FEWEST_ERRORS}: test more people"
+    return [Caution("few errors", text)] if number < FEWEST_ERRORS else []
+
+
+def of_disagreements(number: int) -> list[Caution]:
+    """Whether two fitted systems differ on too few client accesses."""
+    text = (
+        f"the systems disagree on only {number} client access(es). It takes {FEWEST_ERRORS}: "
+        "test more people"
+    )
     return [Caution("few errors", text)] if number < FEWEST_ERRORS else []
 
 

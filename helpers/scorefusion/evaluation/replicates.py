@@ -69,8 +69,12 @@ def replicated(
     alpha = results.alphas if measure == "wer" else 0.5
     error = alpha * far + (1 - alpha) * frr
     said = work.cautions + [c for name in systems for c in work.few_errors(results, name)]
-    if thresholds is None and len(set(systems)) > 1 and any(_searched(results, s) for s in systems):
-        said.append(Caution("thresholds", cautions.FIXED_THRESHOLDS))
+    if len(set(systems)) > 1:
+        searched = any(_searched(results, name) for name in systems)
+        if not (thresholds and searched):
+            said += work.few_disagreements(results, systems)
+        if thresholds is None and searched:
+            said.append(Caution("thresholds", cautions.FIXED_THRESHOLDS))
     return Replicates(error[:, 0], error[:, 1:], work.resampled), said
 
 
@@ -121,6 +125,14 @@ class _Bootstrap:
             wrong = ((levels > middle) != accesses.is_client).any(axis=0)
             errors += np.bincount(accesses.is_client[wrong], minlength=2)
         return cautions.of_errors(errors[0], errors[1], f"{system!r} makes")
+
+    def few_disagreements(self, results: Results, systems: Sequence[str]) -> list[Caution]:
+        """Counts the client accesses that the systems decide differently, in the same way."""
+        middle, number = np.abs(results.alphas - 0.5).argmin(), 0
+        for lists in zip(*(self._levels(results, name) for name in systems), strict=True):
+            accepted = np.array([levels[:, each.is_client] > middle for each, levels in lists])
+            number += int((accepted != accepted[0]).any(axis=(0, 1)).sum())
+        return cautions.of_disagreements(number)
 
     def _levels(self, results: Results, system: str) -> list[tuple[Accesses, Ints]]:
         """Each list of evaluation accesses, with the system's levels [task, access]."""
