@@ -1,17 +1,29 @@
+"""Chapter 0's live figure, and its map of the course."""
+
+import nbformat
 import numpy as np
 import pytest
 
-from scorefusion._released.figures import chapter0
+from scorefusion.course.drawings import chapter0 as drawings
+from scorefusion.datasets.locations import BUNDLED
 
 
-def test_each_panel_holds_two_densities_of_its_own_expert(course):
-    for ax in chapter0.all_experts(course).axes:
-        scores = course.scores[ax.get_title("left")]
-        for density, edges, _ in (patch.get_data() for patch in ax.patches):
-            assert density @ np.diff(edges) == pytest.approx(1)
-            assert (edges[0], edges[-1]) == (scores.min(), scores.max())
-        assert len(ax.patches) == 2
+def test_the_live_figure_holds_two_densities_of_the_chosen_expert(course):
+    (ax,) = drawings.one_expert(course).draw("PAC-GMM", False).axes
+    scores = course.scores["PAC-GMM"]
+    assert len(ax.patches) == 2
+    for density, edges, _ in (patch.get_data() for patch in ax.patches):
+        assert density @ np.diff(edges) == pytest.approx(1)
+        assert (edges[0], edges[-1]) == (scores.min(), scores.max())
 
 
-def test_the_live_figure(course, move_to_extremes):
-    move_to_extremes(chapter0.one_expert(course))
+def test_the_live_figure_moves(course, move_to_extremes):
+    move_to_extremes(drawings.one_expert(course))
+
+
+def test_the_map_links_every_chapter_under_its_title():
+    first, *others = sorted((BUNDLED / "notebooks").glob("[0-9]*.ipynb"))
+    text = "".join(cell.source for cell in nbformat.read(first, 4).cells)
+    for path in others:
+        title = nbformat.read(path, 4).cells[0].source.splitlines()[0].removeprefix("# ")
+        assert f"[{title}]({path.name})" in text

@@ -5,8 +5,13 @@ import pytest
 from scipy.stats import norm
 
 import scorefusion as sf
-from scorefusion._released.figures import chapter1 as figures
-from scorefusion.course.exercises.chapter1 import EXERCISES, pooled_hter
+from scorefusion.course.drawings import chapter1 as drawings
+from scorefusion.course.exercises.chapter1 import (
+    EXERCISES,
+    det_curve,
+    equal_error_rate,
+    pooled_hter,
+)
 from scorefusion.datasets import xm2vts
 from scorefusion.scores.table import experts
 
@@ -19,12 +24,12 @@ def table(client, impostor):
 
 
 def test_the_ringed_scores_are_the_errors():
-    rings = figures.ten_scores(CLIENT, IMPOSTOR, 4).axes[0].collections[0]
+    rings = drawings.ten_scores(CLIENT, IMPOSTOR, 4).axes[0].collections[0]
     assert rings.get_offsets().tolist() == [[4, 1], [5, 0], [7, 0]]
 
 
 def test_the_margin_bar_and_the_det_point_follow_the_threshold():
-    _, rates, det = figures.threshold_figure(CLIENT, IMPOSTOR, 4.5).axes
+    _, rates, det = drawings.threshold_figure(CLIENT, IMPOSTOR, 4.5).axes
     np.testing.assert_allclose(rates.lines[-1].get_xydata(), [[4.5, 100 / 3], [4.5, 25]])
     np.testing.assert_allclose(det.lines[-1].get_xydata(), [norm.ppf([1 / 3, 1 / 4])])
     assert rates.get_title("left").endswith("8.3%")
@@ -32,42 +37,66 @@ def test_the_margin_bar_and_the_det_point_follow_the_threshold():
 
 
 def test_a_det_point_outside_the_frame_waits_hollow_at_its_edge():
-    point = figures.threshold_figure(CLIENT, IMPOSTOR, 8.5).axes[2].lines[-1]
+    point = drawings.threshold_figure(CLIENT, IMPOSTOR, 8.5).axes[2].lines[-1]
     np.testing.assert_allclose(point.get_xydata(), [norm.ppf([0.0001, 0.5])])
     assert point.get_markerfacecolor() == "white"
 
 
-def test_the_roc_passes_through_every_corner():
-    roc = figures.roc_and_det(table([2, 4], [1, 3]), ["voice"]).axes[0].lines[0]
-    assert roc.get_xydata().tolist() == [[100, 0], [50, 0], [50, 50], [0, 50], [0, 100], [0, 100]]
-
-
-def test_each_wer_curve_is_marked_at_its_minimum():
-    lines = figures.wer_figure(CLIENT, IMPOSTOR, [0.1, 0.9]).axes[0].lines
-    np.testing.assert_allclose(lines[1].get_xydata(), [[3.5, 10 / 3]])
-    np.testing.assert_allclose(lines[3].get_xydata(), [[7.5, 5]])
-    assert lines[0].get_ydata().min() == pytest.approx(10 / 3)
-
-
 def test_the_map_of_the_folds_shows_every_third_access_and_impostor(course):
-    accesses, impostors = figures.held_out(sf.folds(course.scores))
+    accesses, impostors = drawings.held_out(sf.folds(course.scores))
     np.testing.assert_array_equal(accesses, np.eye(3))
     np.testing.assert_array_equal(impostors, np.tile(np.eye(3), 3))
 
 
-def test_hindsight_adds_counts_over_folds_of_unequal_size():
+def test_pooling_adds_counts_over_folds_of_unequal_size():
     development = table([3, 4], [1, 2])
-    splits = [sf.Split(development, table([5, 6], [3, 4])), sf.Split(development, table([2], [1]))]
-    hter = figures.hindsight(splits)
-    assert hter.loc["voice"].tolist() == pytest.approx([(2 / 3 + 1 / 3) / 2, 0])
-    splits[1] = sf.Split(development, table([3], [1]))
-    assert figures.hindsight(splits).loc["voice", "a priori"] == pytest.approx(1 / 3)
+    splits = [sf.Split(development, table([5, 6], [3, 4])), sf.Split(development, table([3], [1]))]
     assert pooled_hter(splits, "voice", 0.5) == pytest.approx(1 / 3)
-    assert [line.get_xdata()[0] for line in figures.hindsight_figure(hter).axes[0].lines] == [50, 0]
+
+
+def test_the_worked_eer_is_the_package_s():
+    assert equal_error_rate(CLIENT, IMPOSTOR) == pytest.approx(5 / 24)
+    for case in EXERCISES["1.4"].cases(np.random.default_rng(0)):
+        assert equal_error_rate(*case) == pytest.approx(sf.eer(*case))
+
+
+def test_the_worked_det_curve_on_ten_scores():
+    far, frr = norm.cdf(det_curve(CLIENT, IMPOSTOR))
+    assert far == pytest.approx([2 / 6, 1 / 6, 1 / 6])
+    assert frr == pytest.approx([1 / 4, 1 / 4, 2 / 4])
+
+
+def by_row_label(table, expert, threshold):
+    return [table[expert][k] > threshold for k in range(len(table))]
+
+
+def by_query(table, expert, threshold):
+    return table.eval(f"{expert} > {threshold}")
+
+
+def by_attribute(table, expert, threshold):
+    return [getattr(row, expert) > threshold for row in table.itertuples()]
+
+
+@pytest.mark.parametrize("decide", [by_row_label, by_query, by_attribute])
+def test_an_answer_that_would_fail_on_the_real_folds_is_not_marked_right(decide):
+    def attempt(splits, expert, alpha):
+        parts = []
+        for development, evaluation in splits:
+            threshold = sf.wer_threshold(*sf.by_class(development, expert), alpha)
+            accepted = np.asarray(decide(evaluation, expert, threshold))
+            parts.append([accepted, evaluation["is_client"]])
+        accepted, is_client = np.hstack(parts)
+        return (accepted[~is_client].mean() + 1 - accepted[is_client].mean()) / 2
+
+    tidy = [sf.Split(table(CLIENT, IMPOSTOR), table(CLIENT, IMPOSTOR))]
+    assert attempt(tidy, "voice", 0.5) == pytest.approx(1 / 6)
+    status, message = EXERCISES["1.3"].judge(attempt)
+    assert status == "wrong" and "It happened in your line" in message
 
 
 def test_the_live_threshold_moves(course, move_to_extremes):
-    move_to_extremes(figures.live_threshold(*sf.by_class(course.scores, "PAC-GMM"), course.label))
+    move_to_extremes(drawings.live_threshold(*sf.by_class(course.scores, "PAC-GMM"), course.label))
 
 
 def test_a_far_over_all_accesses_is_named():

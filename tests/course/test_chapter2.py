@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import scorefusion as sf
-from scorefusion._released.figures import chapter2 as figures
-from scorefusion.course.exercises.chapter2 import disputes, slack
+from scorefusion.course.drawings import chapter2 as drawings
+from scorefusion.course.exercises.chapter2 import EXERCISES, disputes, margin_of, slack
 from scorefusion.datasets import xm2vts
 
 CLIENT, IMPOSTOR = np.array([4.0, 6, 8, 9]), np.array([0.0, 1, 2, 3, 5, 7])
@@ -14,82 +14,30 @@ TEN = np.append(CLIENT, IMPOSTOR)
 DEVELOPMENT = sf.score_table(None, None, np.arange(10) < 4, {"voice": TEN, "face": 100 * TEN})
 
 
-def test_decisions_are_judged_by_the_development_threshold_and_margin():
-    evaluation = sf.score_table(None, None, [1, 1, 0], {"voice": [8.5, 3.5, 6.2]})
-    decisions = figures.judged([sf.Split(DEVELOPMENT.drop(columns="face"), evaluation)])
-    assert decisions["q"].tolist() == pytest.approx([3 / 4, 1 / 3, 1 / 3])
-    assert decisions["wrong"].tolist() == [False, True, True]
-
-
-def test_risk_gives_both_classes_the_same_weight():
-    decisions = pd.DataFrame(
-        {
-            "is_client": [True, False, False, False, False],
-            "q": [0, 0.005, 0.9, 0.9, 1],
-            "wrong": [True, False, True, False, False],
-        }
-    )
-    assert figures.risk(decisions).to_dict() == pytest.approx({"0–0.01": 4 / 5, "0.5–1": 1 / 3})
-    bars = figures.confidence_figure(decisions).axes[0].patches
-    assert [bar.get_height() for bar in bars] == pytest.approx([80, 100 / 3])
-
-
-def test_a_margin_spread_alike_in_both_classes_is_a_useless_score():
-    decisions = pd.DataFrame({"is_client": [True, True, False, False], "q": [0.1, 0.9, 0.2, 0.8]})
-    assert figures.eer_of_margin(decisions) == 0.5
-
-
 def test_the_three_margins_at_one_score():
-    axes = figures.three_margins(CLIENT, IMPOSTOR, gamma=1.5).axes
+    axes = drawings.three_margins(CLIENT, IMPOSTOR, gamma=1.5).axes
     drawn = [np.interp(6.2, *line.get_data()) for ax in axes for line in ax.lines[:-1]]
     assert drawn == pytest.approx([0.7, -0.7, 0.8, 2.2, 1 / 3])
 
 
-def test_products_and_their_eer_depend_on_zero():
-    client, impostor = figures.products(CLIENT, IMPOSTOR, 0)
+def test_products_depend_on_zero():
+    client, impostor = drawings.products(CLIENT, IMPOSTOR, 0)
     assert client == pytest.approx([1 / 3, 2, 6, 9])
     assert impostor == pytest.approx([0, 2 / 3, 1, 1, 5 / 12, 3.5])
-    for ax, zero in zip(
-        figures.zeros_figure(CLIENT, IMPOSTOR, {"raw": 0, "centred": 5.5}).axes,
-        [0, 5.5],
-        strict=True,
-    ):
-        assert np.interp(6.5, *ax.lines[0].get_data()) == pytest.approx((6.5 - zero) / 3)
+    curve = drawings.live_zero(CLIENT, IMPOSTOR, "Ten invented scores").draw(5.5).axes[0].lines[0]
+    assert np.interp(6.5, *curve.get_data()) == pytest.approx(1 / 3)
 
 
 def test_only_the_centred_product_keeps_the_order(course):
     client, impostor = sf.by_class(course.scores, "PAC-GMM")
     order = np.argsort(np.append(client, impostor))
     for zero, kept in [(sf.eer_threshold(client, impostor), True), (0, False), (4, False)]:
-        product = np.concatenate(figures.products(client, impostor, zero))
+        product = np.concatenate(drawings.products(client, impostor, zero))
         assert (np.diff(product[order]) >= 0).all() == kept
 
 
-def test_the_experiment_agrees_with_plain_numpy(course):
-    pair, (development, evaluation) = ["DCTs-GMM", "PAC-GMM"], course.split
-    hter = figures.zero_experiment(sf.Benchmark("", [sf.Task("pair", pair, [course.split])]))
-
-    def feature(table, name, scaling, weighted):
-        known, y, fitted = sf.by_class(development, name), table[name], development[name]
-        zero, unit = {
-            "raw scores": (0, 1),
-            "zero at the mean": (fitted.mean(), fitted.std()),
-            "zero at the EER": (sf.eer_threshold(*known), fitted.std()),
-        }[scaling]
-        return (y - zero) / unit * (sf.margin(*known, y) if weighted else 1)
-
-    for (scaling, column), value in hter.stack().items():
-        dev, ev = (
-            sf.by_class(table, sum(feature(table, name, scaling, column == "qy") for name in pair))
-            for table in (development, evaluation)
-        )
-        assert value == pytest.approx(sf.epc(*dev, *ev, np.arange(1, 20) / 20)["hter"].mean())
-    bars = figures.experiment_figure(hter).axes[0].patches
-    assert [bar.get_height() for bar in bars] == pytest.approx(100 * hter.to_numpy().T.ravel())
-
-
 def test_the_live_zero_moves(course, move_to_extremes):
-    move_to_extremes(figures.live_zero(*sf.by_class(course.scores, "PAC-GMM"), course.label))
+    move_to_extremes(drawings.live_zero(*sf.by_class(course.scores, "PAC-GMM"), course.label))
 
 
 def test_the_solutions_on_accesses_worked_by_hand():
@@ -100,6 +48,28 @@ def test_the_solutions_on_accesses_worked_by_hand():
     scores = {"voice": [9, 6.2, 6.2], "face": [900, 50, 50]}
     evaluation = sf.score_table(None, None, is_client, scores)
     assert disputes(DEVELOPMENT, evaluation, ["voice", "face"]) == (1, 2)
+
+
+def test_the_worked_margin_on_ten_scores():
+    q = margin_of(CLIENT, IMPOSTOR, np.array([6.2, 7, -1, 9, 0.5]))
+    assert q == pytest.approx([1 / 3, 1 / 2, 1, 1, 5 / 6])
+
+
+def test_an_answer_that_pandas_would_misalign_on_a_fold_is_not_marked_right():
+    def attempt(development, evaluation, pair):
+        rows = evaluation[["is_client"]].copy()
+        for k, expert in enumerate(pair):
+            known = sf.by_class(development, expert)
+            rows[f"accepts{k}"] = evaluation[expert] > sf.eer_threshold(*known)
+            rows[f"q{k}"] = pd.Series(sf.margin(*known, evaluation[expert]))  # labelled 0, 1, 2 ...
+        rows = rows[rows["accepts0"] != rows["accepts1"]]
+        verdict = rows["accepts0"].where(rows["q0"] >= rows["q1"], rows["accepts1"])
+        return (verdict == rows["is_client"]).sum(), len(rows)
+
+    development, evaluation, pair = next(EXERCISES["2.3"].cases(np.random.default_rng(0)))
+    renumbered = evaluation.reset_index(drop=True)
+    assert attempt(development, renumbered, pair) == disputes(development, evaluation, pair)
+    assert EXERCISES["2.3"].judge(attempt).status == "wrong"
 
 
 @pytest.mark.real

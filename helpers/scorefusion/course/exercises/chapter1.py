@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 import scorefusion as sf
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
 
 
 def error_rates(scores: np.ndarray, is_client: np.ndarray, threshold: float) -> tuple[float, float]:
@@ -52,16 +54,30 @@ def pooled_hter(splits: list[sf.Split], expert: str, alpha: float) -> float:
     return (fa / ni + fr / nc) / 2
 
 
+def like_a_fold(
+    rng: np.random.Generator, is_client: np.ndarray, scores: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    """A score table as the chapters pass it: with ids, and with row labels that skip numbers."""
+    claimed = rng.integers(0, 20, is_client.size)
+    true = np.where(is_client, claimed, rng.integers(20, 29, is_client.size))
+    table = sf.score_table(claimed, true, is_client, scores)
+    return table.set_axis(np.cumsum(rng.integers(1, 4, is_client.size)))
+
+
 def _folds(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
-    """Folds of unequal sizes, so that adding counts differs from averaging rates."""
+    """Folds of unequal sizes, so that adding counts differs from averaging rates.
+
+    The experts have names like the real ones, which are not Python identifiers.
+    """
+    face, voice = "FH-MLP", "PAC-GMM"
 
     def table() -> pd.DataFrame:
         clients, impostors = rng.integers(15, 60), rng.integers(80, 300)
-        is_client = np.arange(clients + impostors) < clients
-        scores = {name: rng.normal(1.5 * is_client) for name in ("face", "voice")}
-        return sf.score_table(None, None, is_client, scores)
+        is_client = rng.permutation(np.arange(clients + impostors) < clients)
+        scores = {name: rng.normal(1.5 * is_client) for name in (face, voice)}
+        return like_a_fold(rng, is_client, scores)
 
-    for expert, alpha in [("face", 0.5), ("voice", 0.2), ("face", 0.9), ("voice", 0.7)]:
+    for expert, alpha in [(face, 0.5), (voice, 0.2), (face, 0.9), (voice, 0.7)]:
         yield [sf.Split(table(), table()) for _ in range(3)], expert, alpha
 
 
@@ -86,12 +102,64 @@ def _pooled_wer(splits: list[sf.Split], expert: str, alpha: float) -> float:
     return float(errors / sizes @ [alpha, 1 - alpha])
 
 
+def equal_error_rate(client: np.ndarray, impostor: np.ndarray) -> float:
+    outcomes = []
+    for threshold in [-np.inf, *client, *impostor]:
+        far, frr = np.mean(impostor > threshold), np.mean(client <= threshold)
+        outcomes.append((round(abs(far - frr), 12), (far + frr) / 2))
+    return min(outcomes)[1]  # tuples are compared item by item, which is the tie rule
+
+
+def _two_classes(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Ties that the higher and the lower threshold must win; repeated, tiny and plain scores."""
+    yield np.array([4.0, 6, 8, 9]), np.array([0.0, 1, 2, 3, 5, 7])
+    yield np.array([5.0, 2, 9, 7]), np.array([4.0, 0, 4, 1, 6, 3, 0, 8])
+    yield np.array([3.0, 1, 6, 7, 3, 8, 9, 9]), np.array([0.0, 5, 0, 4, 2, 2, 0, 0])
+    yield rng.integers(2, 9, 23).astype(float), rng.integers(0, 6, 57).astype(float)
+    yield 1e-6 * rng.normal(1.5, size=31), 1e-6 * rng.normal(size=101)
+    yield rng.normal(-40, 9, 60), rng.normal(-55, 7, 97)
+
+
+def _chosen(
+    key: Callable[[float, float], Any], rate: Callable[..., Any] = np.mean
+) -> Callable[..., float]:
+    """``rate((FAR, FRR))`` at the lowest threshold that minimises ``key(FAR, FRR)``."""
+
+    def eer(client: np.ndarray, impostor: np.ndarray) -> float:
+        rates = sf.far_frr(client, impostor, np.unique(np.r_[-np.inf, client, impostor]))
+        return rate(min(zip(*rates, strict=True), key=lambda both: key(*both)))
+
+    return eer
+
+
+def _tie_rule(far: float, frr: float) -> tuple[float, float]:
+    return round(abs(far - frr), 12), far + frr
+
+
+def det_curve(client: np.ndarray, impostor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from scipy.stats import norm
+
+    far, frr = sf.far_frr(client, impostor, np.unique(np.append(client, impostor)))
+    inside = (far > 0) & (far < 1) & (frr > 0) & (frr < 1)
+    return norm.ppf(far[inside]), norm.ppf(frr[inside])
+
+
+def _det_at(thresholds: Callable[..., np.ndarray], finite: bool = True) -> Callable[..., Any]:
+    """The DET points at ``thresholds(all scores)``."""
+
+    def curve(client: np.ndarray, impostor: np.ndarray) -> tuple[np.ndarray, ...]:
+        points = ndtri(sf.far_frr(client, impostor, thresholds(np.append(client, impostor))))
+        return tuple(points[:, np.isfinite(points).all(axis=0)] if finite else points)
+
+    return curve
+
+
 EXERCISES = {
     "1.1": Choice(
         hint="Write each rate as a fraction. Which numerators grow, and which denominators?",
         answer="c",
-        explanation="False acceptances and impostor accesses both grow tenfold, so FAR stays put, "
-        "and FRR never looks at impostors. The two rates describe the system, whoever turns up. "
+        explanation="False acceptances and impostor accesses both grow tenfold, so FAR is the "
+        "same. FRR never looks at impostors. The two rates describe the system, whoever comes. "
         "The share of *all* decisions that are wrong does move, towards FAR.",
         mistakes={
             "a": "The *number* of false acceptances grows tenfold, but so does NI, which it is "
@@ -134,13 +202,15 @@ EXERCISES = {
     "1.3": Code(
         hint="Loop with `for development, evaluation in splits`. Take the threshold from "
         "`sf.wer_threshold` on the first table, and count on the second. Keep four running "
-        "totals (false acceptances, false rejections, NI, NC) and divide only at the end.",
+        "totals (false acceptances, false rejections, NI, NC) and divide only at the end. "
+        "A fold's row labels skip numbers, and an expert's name has a hyphen, which `query` and "
+        "`itertuples` do not accept. `sf.by_class` gives plain arrays and avoids both problems.",
         solution=pooled_hter,
         explanation="Each fold has its own threshold, and each access is counted once. On the "
         "real scores the best and the worst expert keep their places, but close rivals swap, so "
-        "one number cannot rank them. Every row is lowest in the middle, where the threshold is "
-        "chosen for the very thing that HTER measures. Each row is three points of an *expected "
-        "performance curve*, the subject of chapter 6.",
+        "one number cannot rank them. Of α = 0.1, 0.5 and 0.9, the middle one gives every expert "
+        "its lowest HTER: there the threshold is chosen for the very thing that HTER measures. "
+        "HTER against α is the *expected performance curve*, the subject of chapter 6.",
         cases=_folds,
         mistakes={
             "This threshold was chosen on the evaluation set, which makes the result a "
@@ -168,4 +238,101 @@ EXERCISES = {
             ),
         },
     ),
+    "1.4": Code(
+        hint="For each candidate, make the tuple `(round(abs(far - frr), 12), (far + frr) / 2)`. "
+        "`min` compares tuples item by item, so it applies the tie rule for you.",
+        solution=equal_error_rate,
+        explanation="A score makes the same decisions as the midpoint above it, so the scores "
+        "themselves can serve as candidates. Counting again for each one takes about n² steps. "
+        "`sf.eer` sorts once and then uses binary search.",
+        cases=_two_classes,
+        mistakes={
+            "Two candidates can be equally close, and then the lower HTER must win. Compare "
+            "`round(abs(far - frr), 12)` first, because 1/3 - 1/4 and 1/4 - 1/6 differ as "
+            "floats, and the HTER second.": _chosen(lambda far, frr: abs(far - frr)),
+            "Where two candidates are equally close, you take the higher threshold. Take the "
+            "lower HTER.": _chosen(lambda far, frr: (round(abs(far - frr), 12), far - frr)),
+            "That is the lowest HTER of any threshold. The EER is the HTER where FAR and FRR "
+            "are closest.": _chosen(lambda far, frr: far + frr),
+            "You return the larger of the two rates. Return their mean.": _chosen(_tie_rule, max),
+            "You return FAR alone. The rates are seldom exactly equal, so return their mean.": (
+                _chosen(_tie_rule, lambda both: both[0])
+            ),
+            "That is the threshold. Return the HTER at that threshold.": sf.eer_threshold,
+            "That is a percentage. Return a fraction between 0 and 1.": (
+                lambda *case: 100 * sf.eer(*case)
+            ),
+        },
+    ),
+    "1.5": Code(
+        hint="`np.unique` sorts the scores and removes repeats. `sf.far_frr` takes an array of "
+        "thresholds. Build one Boolean mask from both rates, and apply it to both.",
+        solution=det_curve,
+        explanation="For Gaussian scores both deviates are linear in the threshold, so the curve "
+        "is a straight line. The reverse does not hold. A DET curve depends only on the order of "
+        "the scores, so pressing them towards -1 and +1, as an MLP does, leaves it unchanged.",
+        cases=_two_classes,
+        mistakes={
+            "These are the rates themselves, which make the ROC. Pass them through `norm.ppf`.": (
+                lambda *case: tuple(ndtr(det_curve(*case)))
+            ),
+            "A rate of 0 or 1 has an infinite deviate. Leave those points out.": (
+                _det_at(np.unique, finite=False)
+            ),
+            "A score that occurs twice gives you two points. Use each distinct score once.": (
+                _det_at(np.sort)
+            ),
+            "Your points are in the reverse order. Start at the lowest threshold.": (
+                _det_at(lambda scores: np.unique(scores)[::-1])
+            ),
+            "Your axes are swapped: x comes from FAR.": lambda *case: det_curve(*case)[::-1],
+            "You plot 1 - FRR upwards. A DET curve shows FRR itself.": (
+                lambda *case: (det_curve(*case)[0], -det_curve(*case)[1])
+            ),
+        },
+    ),
 }
+
+QUIZ = [
+    Question(
+        "You raise the threshold. What can happen?",
+        {
+            "FAR falls and FRR rises": "Fewer accesses of either class are accepted.",
+            "FAR rises and FRR falls": "That happens when the threshold is lowered.",
+            "Both fall": "That needs a better expert. A threshold only trades one error for "
+            "the other.",
+        },
+        "FAR falls and FRR rises",
+    ),
+    Question(
+        "A false acceptance at your door is very costly. Which α do you choose?",
+        {
+            "Near 0": "α is the weight of FAR, so this makes false acceptances almost free.",
+            "0.5": "This gives both rates the same weight.",
+            "Near 1": "WER is then mostly FAR, and its minimum lies at a strict threshold.",
+        },
+        "Near 1",
+    ),
+    Question(
+        "A vendor reports an EER of 1% on a test set. What does that tell you?",
+        {
+            "Your door will have an HTER of 1%": "The EER's threshold was chosen on the test "
+            "scores. Yours must be fixed before your visitors come.",
+            "How well the scores separate the classes of that set": "It is an a posteriori "
+            "result. It does not say how well a threshold can be set in advance.",
+            "That FRR is 1% when FAR is 0.1%": "The EER is one point of the DET curve. At a "
+            "lower FAR, the FRR is usually higher.",
+        },
+        "How well the scores separate the classes of that set",
+    ),
+    Question(
+        "One fold rejects 1 of 10 client accesses, and another 3 of 90. What is the pooled FRR?",
+        {
+            "6.7%": "That is the mean of the two rates. It gives each access of the small fold "
+            "nine times the weight.",
+            "4%": "Add the errors and add the accesses: 4 of 100.",
+            "13.3%": "That is the sum of the two rates. Add the counts, and then divide.",
+        },
+        "4%",
+    ),
+]

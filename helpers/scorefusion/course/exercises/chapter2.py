@@ -8,6 +8,8 @@ import pandas as pd
 
 import scorefusion as sf
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.exercises.chapter1 import like_a_fold
+from scorefusion.course.quiz import Question
 
 
 def slack(scores: np.ndarray, is_client: np.ndarray, threshold: float, gamma: float) -> np.ndarray:
@@ -35,15 +37,36 @@ def disputes(development: pd.DataFrame, evaluation: pd.DataFrame, pair: list[str
 
 
 def _two_experts(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
-    """Experts on different scales, so that the margin and the raw distance disagree."""
+    """Experts on different scales, so that the margin and the raw distance disagree.
+
+    As in the chapter, a table has more experts than the pair, and may hold one class alone. The
+    third expert is a copy of the first, so those two never disagree.
+    """
+    face, voice, copy = "FH-MLP", "PAC-GMM", "DCTs-GMM"
 
     def table(clients: int, impostors: int) -> pd.DataFrame:
-        is_client = np.arange(clients + impostors) < clients
-        scores = {"face": rng.normal(2.0 * is_client), "voice": rng.normal(50 + 15 * is_client, 10)}
-        return sf.score_table(None, None, is_client, scores)
+        is_client = rng.permutation(np.arange(clients + impostors) < clients)
+        y = rng.normal(2.0 * is_client)
+        scores = {face: y, voice: rng.normal(50 + 15 * is_client, 10), copy: 3 * y}
+        return like_a_fold(rng, is_client, scores)
 
-    for pair in (["face", "voice"], ["voice", "face"], ["face", "voice"]):
+    for pair in ([face, voice], [voice, face], [voice, copy], [face, copy]):
         yield table(53, 307), table(60, 200), pair
+    yield table(53, 307), table(60, 0), [face, voice]
+    yield table(53, 307), table(0, 200), [face, voice]
+    # Each expert is completely sure, and they disagree: the first one must be followed.
+    tied = like_a_fold(rng, np.array([True]), {face: np.array([99.0]), voice: np.array([-99.0])})
+    yield table(53, 307), tied.assign(**{copy: 297.0}), [face, voice]
+
+
+def _try(attempt: Callable[..., Any], *case: Any) -> Any:
+    """Fitting on a one-class evaluation table fails. As a result, that lets us name the mistake."""
+    try:
+        return attempt(*case)
+    except ValueError as error:
+        if "need both classes" not in str(error):
+            raise
+        return f"ValueError: {error}"
 
 
 def _variant(
@@ -62,6 +85,23 @@ def _variant(
         return (right & counted).sum(), counted.sum()
 
     return count
+
+
+def margin_of(client: np.ndarray, impostor: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    far = 1 - np.searchsorted(np.sort(impostor), scores, side="right") / len(impostor)
+    frr = np.searchsorted(np.sort(client), scores, side="right") / len(client)
+    return np.abs(far - frr)
+
+
+def _new_scores(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Unsorted scores; new ones that repeat, equal known ones, and lie beyond them all."""
+    yield np.array([8.0, 4, 9, 6]), np.array([3.0, 0, 7, 2, 5, 1]), np.array([7, -1, 6, 6, 12.5])
+    yield rng.integers(3, 9, 20) / 2, rng.integers(0, 6, 50) / 2, rng.integers(-1, 11, 30) / 2
+    yield rng.normal(2, size=40), rng.normal(size=150), rng.normal(1, 2, 40)
+
+
+def _signed(client: np.ndarray, impostor: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return np.subtract(*sf.far_frr(client, impostor, scores))
 
 
 EXERCISES = {
@@ -104,15 +144,18 @@ EXERCISES = {
     "2.3": Code(
         hint="For each expert, get the development scores with `sf.by_class`, and pass them to "
         "both `sf.eer_threshold` and `sf.margin`. Then `np.where(q1 >= q2, accepts1, accepts2)` "
-        "is the surer expert's decision. Count only where `accepts1 != accepts2`.",
+        "is the surer expert's decision. Count only where `accepts1 != accepts2`. "
+        "Take columns with `.to_numpy()`: a fold's row labels skip numbers, so pandas would match "
+        "a new Series to the wrong rows. The evaluation table may hold one class alone.",
         solution=disputes,
         explanation="In a dispute exactly one expert is right, so a coin would settle half of "
-        "them correctly: that is the figure to compare with. On the real scores the surer expert "
-        "is right in more than three disputes out of four in both classes, and a little more "
-        "often for impostors than for clients. The classes are kept apart because "
+        "them correctly. Over all 23 pairs of the real scores, the surer expert is right in more "
+        "than three disputes out of four in both classes, and a little more often for impostors "
+        "than for clients. The classes are kept apart because "
         "impostor accesses are so many that always siding with the expert who rejects would look "
         "excellent overall, and lose every client's dispute.",
         cases=_two_experts,
+        call=_try,
         mistakes={
             "This margin was built from the evaluation set, whose labels a working system does "
             "not have. Build it from the development set.": (
@@ -127,9 +170,89 @@ EXERCISES = {
             "You count every access. Count only those on which the experts disagree.": (
                 _variant(lambda known, _, y: sf.margin(known[0], known[1], y), everyone=True)
             ),
+            "Where the margins are equal, you follow the second expert. Follow the first.": (
+                lambda development, evaluation, pair: disputes(development, evaluation, pair[::-1])
+            ),
             "You follow the expert with the smaller margin. The larger is the surer.": (
                 _variant(lambda known, _, y: -sf.margin(known[0], known[1], y))
             ),
         },
     ),
+    "2.4": Code(
+        hint="For one score `y`, FAR is `np.mean(impostor > y)`. A loop over the scores is "
+        'enough. For speed, `np.searchsorted(np.sort(client), scores, side="right")` counts the '
+        "clients at or below every score at once.",
+        solution=margin_of,
+        explanation="All that the margin learns is two sorted lists. Reading it for a new score "
+        "takes two binary searches, and no label.",
+        cases=_new_scores,
+        mistakes={
+            "Your margin has a sign. Take the absolute value.": _signed,
+            "Your margin has a sign: it is FRR - FAR. Take the absolute value.": (
+                lambda *case: -_signed(*case)
+            ),
+            "A known score that equals $y$ is rejected at the threshold $y$. Use `>` for FAR and "
+            '`<=` for FRR, or `side="right"` in `np.searchsorted`.': (
+                lambda c, i, y: sf.margin(c, i, np.nextafter(y, -np.inf))
+            ),
+            "A client score that equals $y$ is rejected, and your FRR misses that. Use `<=`.": (
+                lambda c, i, y: sf.margin(np.nextafter(c, np.inf), i, y)
+            ),
+            "Your margins are in the order of the sorted scores. Keep the order of `scores`.": (
+                lambda c, i, y: sf.margin(c, i, np.sort(y))
+            ),
+            "That is the distance to the EER threshold. The margin is made of error rates.": (
+                lambda c, i, y: abs(y - sf.eer_threshold(c, i))
+            ),
+            "Those are percentages. Return fractions between 0 and 1.": (
+                lambda *case: 100 * sf.margin(*case)
+            ),
+        },
+    ),
 }
+
+QUIZ = [
+    Question(
+        "A score has a margin of 0.95. What do you know?",
+        {
+            "It is a client's, with probability 0.95": "The margin is not a probability, and "
+            "very low scores have large margins too.",
+            "The expert's decision is right": "Errors are rare there, but an expert can be sure "
+            "and wrong.",
+            "It ranks far from the EER threshold, on one side or the other": "The margin says "
+            "how sure the expert is. The score says of what.",
+        },
+        "It ranks far from the EER threshold, on one side or the other",
+    ),
+    Question(
+        "Which of these can a working door compute for a new access?",
+        {
+            "Paper A's margin": "Labels are needed to build its curve, but not to read it.",
+            "The margin in boosting": "Its sign depends on the label of this access.",
+            "Vapnik's slack": "It needs the label of this access, to know which side is right.",
+        },
+        "Paper A's margin",
+    ),
+    Question(
+        "You add 100 to every score of an expert, old and new. Which of these can change?",
+        {
+            "Its EER": "The scores keep their order, and the threshold moves with them.",
+            "The order of the products q × y": "A small q pulls a score towards zero, which is "
+            "now far below every score.",
+            "The margin q of an access": "The margin depends on ranks alone.",
+        },
+        "The order of the products q × y",
+    ),
+    Question(
+        "A report says: “multiplying scores by their margins lowered our HTER”. What do you ask?",
+        {
+            "How the scores were scaled, and what the baseline was": "The zero can reverse the "
+            "result, and another scaling may give the same gain with no margin.",
+            "Whether the margins were built from the evaluation set, as they should be": "They "
+            "should not be. Everything fitted sees the development set only.",
+            "Nothing: more information always helps": "On our raw scores, q × y did much worse "
+            "than y.",
+        },
+        "How the scores were scaled, and what the baseline was",
+    ),
+]
