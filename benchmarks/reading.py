@@ -1,48 +1,69 @@
-"""Time and peak memory of read_scores at 1 and 10 million rows, under a memory cap (Linux).
+"""read_scores against pandas.read_csv, in CPU time and peak memory, on simulated files (Linux).
 
 python benchmarks/reading.py [ROWS ...]
 """
 
-import random
+import multiprocessing
 import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from scorefusion.reading import read_scores
+import numpy as np
+import pandas as pd
 
-MEMORY_CAP = 4 * 2**30
+from scorefusion import read_scores
+
 CLIENTS = 1000
+KINDS = {"Bob's four columns": " ", "CSV, two ids and 4 experts": ",", "label and score": " "}
+KINDS["Kaldi, all names distinct, 17 digits"] = " "
 
 
-def write_file(path: Path, rows: int) -> None:
-    """Bob's four columns: every probe against each of 1,000 clients."""
-    draw = random.Random(0).random
-    with path.open("w") as file:
-        for row in range(rows):
-            probe, claimed = divmod(row, CLIENTS)
-            true = probe % CLIENTS
-            file.write(f"s{claimed} s{true} probe{probe} {draw() + (claimed == true):.6f}\n")
+def write_file(path: Path, kind: str, rows: int) -> None:
+    """Every probe against each of 1,000 clients. Scores have six decimals unless stated."""
+    rng = np.random.default_rng(0)
+    for start in range(0, rows, 500_000):
+        probe, claimed = np.divmod(np.arange(start, min(start + 500_000, rows)), CLIENTS)
+        is_client = claimed == probe % CLIENTS
+        table = pd.DataFrame({"claimed_id": claimed, "true_id": probe % CLIENTS, "test": probe})
+        table = table.astype(str).radd(["s", "s", "probe"])
+        if kind.startswith("CSV"):
+            del table["test"]
+        elif kind.startswith("label"):
+            table = pd.DataFrame({"label": is_client.astype(int)})
+        elif kind.startswith("Kaldi"):
+            table = table[["claimed_id"]].assign(test=[f"u{rng.integers(2**60):x}" for _ in probe])
+        for name in "abcd" if kind.startswith("CSV") else "a":
+            table[name] = (rng.random(len(table)) + is_client).round(17 if "17" in kind else 6)
+        if kind.startswith("Kaldi"):
+            table["label"] = np.where(is_client, "target", "nontarget")
+        header = kind.startswith("CSV") and not start
+        table.to_csv(path, sep=KINDS[kind], header=header, index=False, mode="a")
 
 
-def measure(path: Path) -> str:
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-    start = time.process_time()
-    rows = len(read_scores(path))
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    size = path.stat().st_size
-    return f"{rows:>12,} rows {size / 1e6:5.0f} MB {seconds:6.1f} CPU s {peak / 1e6:6.0f} MB peak"
+def measure(path: Path, separator: str | None) -> tuple[float, float]:
+    """The least of three times, and the peak memory with the imports, in GB."""
+    seconds = []
+    for _ in range(3):
+        start = time.process_time()
+        read_scores(path) if separator is None else pd.read_csv(path, sep=separator)
+        seconds.append(time.process_time() - start)
+    return min(seconds), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
 def main() -> None:
+    print("| File | Rows | Ours | pandas | Ratio | Our peak memory |\n|---|---|---|---|---|---|")
     for rows in [int(word) for word in sys.argv[1:]] or [1_000_000, 10_000_000]:
-        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as fresh_process:
-            path = Path(folder) / "scores.txt"
-            write_file(path, rows)
-            print(fresh_process.submit(measure, path).result(), flush=True)
+        for kind, separator in KINDS.items():
+            fresh = multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1)
+            with tempfile.TemporaryDirectory() as folder, fresh:
+                path = Path(folder) / "scores.txt"
+                fresh.apply(write_file, (path, kind, rows))
+                ours, peak = fresh.apply(measure, (path, None))
+                theirs, _ = fresh.apply(measure, (path, separator))
+            times = f"{ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}"
+            print(f"| {kind} | {rows:,} | {times} | {peak:.2f} GB |", flush=True)
 
 
 if __name__ == "__main__":

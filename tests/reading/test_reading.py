@@ -227,7 +227,7 @@ def test_columns_gives_roles_and_names(read):
         ([b"PK\x03\x04\x00"], "line 1: not UTF-8"),
         ([TABLE.encode("utf-16")], "line 1: not UTF-8"),
         ([(TABLE + "é,c,0.1").encode("cp1252")], "line 8: not UTF-8"),
-        (["x" * 200_000], "line 1: the line is too long"),
+        (["x" * 200_000], "line 1: no field"),
         (["# note\n\n" + BOB + "c c 0.5\n"], "line 9: 3 fields where 4"),
         (["c c 0.5\n" + BOB], "line 1: 3 fields where 4"),
         ([TABLE + "c,c,0,5\n"], "line 8: 4 fields where 3"),
@@ -236,19 +236,18 @@ def test_columns_gives_roles_and_names(read):
         ([TABLE + 'c,c,"1,234"\n'], "line 8: the comma in '1,234'"),
         (['label,face\n1,"1,234"\n0,987\n'], "line 2: the comma in '1,234'"),
         ([TABLE + "Total,,2.4\n"], "line 8: an id is empty"),
-        ([TABLE + "c,c,inf\nc,c,\n"], "line 8: 2 access.*failures='drop'"),
+        ([TABLE + "c,c,NaN\nc,c,\n"], "line 8: 2 access.*failures='drop'"),
         ([text("{bit} {s}") + "2 0.5\n"], "line 7: '2' is not a label"),
         ([text("{c},{t},{s}", "a,b,c")], "line 1: no column .* is known"),
         ([text("{bit},{s},{s}", "label,x,x")], "both stand for 'x'"),
         ([text("{bit} {s}", only=True)], "no impostor accesses"),
         ([text("{bit} {s}", only=False)], "no client accesses"),
-        ([text("{s}")], "tells clients from impostors"),
         ([FILES["kaldi"][1]], "trial list"),
         (["0.9\n#DIV/0!\n", "0.1\n"], "a.txt, line 2: '#DIV/0!'"),
         (["0.9\n", '0.1\n""\n'], "b.txt, line 2: 1 access"),
         (["1,5\n1,7\n", "0,2\n"], "a.txt, line 1: .*decimal comma"),
         ([FILES["kaldi"][0]] * 2, "same trials.*join_scores"),
-        (["0.9 2.5\n", "0.1 0.5\n"], "fit no known score format"),
+        (["a b c 0.9 d\n"], "fit no known score format"),
         ([TABLE, TABLE], "both classes.*join_scores"),
     ],
 )
@@ -262,27 +261,28 @@ def test_no_such_file(tmp_path):
         read_scores(tmp_path / "gone.txt")
 
 
-def test_size_limit_comes_before_parsing(read, monkeypatch):
+def test_the_size_limit(read, monkeypatch):
     monkeypatch.setattr(lines, "MAX_ROWS", 6)
     assert_the_six(read(BOB))
     with pytest.raises(ValueError, match="past the limit of 6 lines"):
-        read("ragged\n" + BOB)
+        read(BOB * 2)
 
 
 def test_blocks_keep_rows_and_line_numbers(read, monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK_ROWS", 4)
+    monkeypatch.setattr(lines, "BLOCK_SIZE", 40)
     assert_the_six(read(BOB))
     with pytest.raises(ValueError, match="line 8: 'x'"):
         read(BOB + "\nc c p x\n")
 
 
 def test_failures_are_dropped_or_rejected_and_counted(read):
-    content = "label,face,voice\n1,4,1.5\n1,NaN,1\n0,1,0\n0,inf,0\n"
+    content = "label,face,voice\n1,4,1.5\n1,NaN,1\n0,1,0\n0,,0\n"
     with pytest.warns(UserWarning, match=r"line 3: 2 access.*dropped \(1 client, 1 impostor\)"):
         assert read(content, failures="drop").face.tolist() == [4, 1]
     with pytest.warns(UserWarning, match="rejected"):
         table = read(content, failures="reject")
     assert table.face.tolist() == [4, -2, 1, -2]
+    assert table["failed:face"].tolist() == [False, True, False, True]
     assert table.voice.tolist() == [1.5, 1, 0, 0]
     assert table.attrs["counts"] == {"missing": 0, "unlisted": 0, "duplicated": 0, "failed": 2}
 

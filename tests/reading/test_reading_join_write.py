@@ -37,7 +37,7 @@ def test_join_keeps_earlier_counts_and_names_several_experts():
     with pytest.warns(UserWarning):
         voice = read_scores(expert("a1 b1 b2", [9, 1, None]), failures="reject")
     table = join_scores({"face": FACE.assign(ir=[3.0, 2.0, 1.0]), "voice": voice})
-    assert list(table.columns[3:]) == ["face score", "face ir", "voice"]
+    assert list(table.columns[3:]) == ["face score", "face ir", "voice", "failed:voice"]
     assert table.attrs["counts"]["failed"] == 1
 
 

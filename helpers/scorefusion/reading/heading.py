@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from scorefusion.reading.layouts import Hints
+from scorefusion.reading.formats import AUTOMATIC
+from scorefusion.reading.layouts import Hints, fitting
 from scorefusion.reading.lines import WHITESPACE, Line, is_comment, split
 from scorefusion.reading.report import Origin, Report
-from scorefusion.reading.values import NO_SCORE, as_label, is_number
+from scorefusion.reading.values import NO_SCORE, as_class, is_fraction, is_number
 
 TITLE_LINES = 30
-# The names that MATLAB and R give to columns that have none.
-AUTOMATIC = re.compile(r"(Var|V|X)\d+", re.IGNORECASE)
 
 
 @dataclass
@@ -35,7 +34,7 @@ def find_heading(head: list[Line], hints: Hints, origin: Origin, report: Report)
         titles = [line for line in lines if line[0] < heading.last_line]
     else:
         heading = _unnamed(lines, hints, origin)
-        titles = [line for line in lines if line[0] <= heading.last_line]
+        titles = [line for line in lines if line[0] < heading.last_line + (not heading.header)]
     if titles:
         report.note(
             origin.at(titles[0][0]),
@@ -44,13 +43,28 @@ def find_heading(head: list[Line], hints: Hints, origin: Origin, report: Report)
     return heading
 
 
+def matrix_heading(head: list[Line], origin: Origin) -> Heading:
+    """The ids above a matrix's columns. The cell above the rows' ids may be absent, as in R's."""
+    lines = [line for line in head if not is_comment(line[1])]
+    separator = _separator([text for _, text in lines[-20:]]) if lines else WHITESPACE
+    rows = [split(text, separator) for _, text in lines]
+    width = max((len(_trim(row)) for row in rows[-20:]), default=0)
+    for (number, _), row, below in zip(lines, map(_trim, rows), rows[1:], strict=False):
+        ids = row[len(row) - width + 1 :]
+        if width - 1 <= len(row) <= width <= len(below) and all(ids) and any(map(is_number, below)):
+            if any(is_fraction(cell) for cell in ids):
+                break
+            return Heading(separator, width, ids, number)
+    raise origin.error("a matrix needs ids in its first row and its first column. Add them.")
+
+
 def _named(lines: list[Line], hints: Hints) -> Heading | None:
     """The early line that is as wide as the rows and names the most columns that we know."""
     best, most = None, (False, 0)
     for separator in ("\t", ";", ",", WHITESPACE):
         rows = [split(text, separator) for _, text in lines[: TITLE_LINES + 3]]
         for k, row in enumerate(rows[:TITLE_LINES]):
-            known = {role for cell in row if (role := hints.meaning(cell))}
+            known = {role for cell in row if (role := hints.knows(cell))}
             merit = (any(len(other) == len(row) for other in rows[k + 1 : k + 4]), len(known))
             if known and merit > most and _is_header(rows, k, known):
                 header = _trim(row)
@@ -111,9 +125,15 @@ def _unnamed(lines: list[Line], hints: Hints, origin: Origin) -> Heading:
     if not start:
         return Heading(separator, width, None, 0)
     number, above = lines[start - 1][0], _trim(rows[start - 1])
+    if len(above) == width == 1 and not (hints.paired or hints.format):
+        return Heading(separator, width, above, number)
     if len(above) == width > 1 and not hints.format:
         if hints.paired and (separator != WHITESPACE or all(map(is_number, rows[start]))):
             return Heading(separator, width, above, number)
+        below = [row[:width] for row in rows[start:] if len(row) >= width]
+        labelled = fitting(below, ["xm2vts", "bob", "two-column", "speechbrain"])
+        if not labelled and (separator != WHITESPACE or all(map(is_number, rows[start]))):
+            return Heading(separator, width, above, number)  # experts, and nothing to label them
         if width > (3 if hints.paired else 2):  # narrower rows leave no doubt about their order
             raise origin.error(
                 f"no column of {texts[start - 1][:80]!r} is known by its name. If it is a header, "
@@ -142,7 +162,7 @@ def _is_access(row: list[str], width: int) -> bool:
         return len(_trim(row)) == width or "." in row[-1]
     if width == 1:
         return len(row) == 1 and not row[0][:1].isalpha()
-    return len(_trim(row)) == width and any(as_label(cell) is not None for cell in row)
+    return len(_trim(row)) == width and any(as_class(cell) is not None for cell in row)
 
 
 def _separator(texts: list[str]) -> str:

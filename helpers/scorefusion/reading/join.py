@@ -1,16 +1,16 @@
 """Put the experts of several score tables side by side."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from scorefusion.reading.layouts import KEYS, ROLES
+from scorefusion.reading.formats import KEYS, ROLES, SIDE, is_expert
 from scorefusion.reading.report import Origin, Report
 from scorefusion.reading.sources import Part
 from scorefusion.reading.trials import describe, match, number_trials
-from scorefusion.scores.table import ID_COLUMNS, Ints, experts
+from scorefusion.scores.table import Ints, checked, experts
 
 BY_POSITION = "If every table lists the same accesses in the same order, pass on='position'."
 
@@ -22,7 +22,8 @@ def join_scores(
 
     A trial is known by the ids and by the index that :func:`read_scores` gives. Rows come in the
     first table's order. A table's only expert takes the table's name; several become
-    ``"name expert"``. Missing and duplicated trials are warned of, and ``attrs`` adds their
+    ``"name expert"``, and their ``quality:`` and ``failed:`` columns are renamed with them.
+    Missing and duplicated trials are warned of, and ``attrs`` adds their
     counts and notes to those of the tables. ``on="position"`` pairs row with row instead.
 
     >>> from scorefusion.reading import read_scores
@@ -38,30 +39,50 @@ def join_scores(
         raise ValueError(f"on must be 'trial' or 'position', not {on!r}.")
     if not isinstance(tables, Mapping) or not tables:
         raise ValueError("Name each table, as in join_scores({'face': face, 'voice': voice}).")
-    parts = [_as_part(name, table) for name, table in tables.items()]
+    given = {name: _checked(name, table) for name, table in tables.items()}
+    parts = [_as_part(name, table) for name, table in given.items()]
     report = Report()
     by_trial = on == "trial" and len(parts) > 1
     rows = _by_trial(parts, report) if by_trial else _by_position(parts)
-    joined = next(iter(tables.values()))[ID_COLUMNS].iloc[rows[0]]
-    for (name, table), part, picked in zip(tables.items(), parts, rows, strict=True):
-        _check_agreement(parts[0], rows[0], part, picked)
-        for role in ("claimed_id", "true_id"):
-            if joined[role].isna().all():
-                joined[role] = table[role].array[picked]
-        for expert in experts(table):
-            column = name if len(experts(table)) == 1 else f"{name} {expert}"
-            if column in joined or column in ROLES:
+    joined = next(iter(given.values()))[["claimed_id", "true_id"]].iloc[rows[0]]
+    context: dict[str, Any] = {}
+    labelled = [
+        (part, picked) for part, picked in zip(parts, rows, strict=True) if part.has("is_client")
+    ]
+    if labelled:
+        joined["is_client"] = labelled[0][0].frame["is_client"].to_numpy()[labelled[0][1]]
+    for (name, table), part, picked in zip(given.items(), parts, rows, strict=True):
+        for reference in [(parts[0], rows[0]), *labelled[:1]]:
+            _check_agreement(*reference, part, picked)
+        own = experts(table)
+        renamed = {expert: name if len(own) == 1 else f"{name} {expert}" for expert in own}
+        for expert, column in renamed.items():
+            if column in joined or not is_expert(column):
                 raise part.origin.error(f"the name {column!r} is taken. Choose another.")
             joined[column] = table[expert].to_numpy()[picked]
+        for column in (column for column in table if column not in own):
+            role, _, expert = str(column).partition(":")
+            if column in ("claimed_id", "true_id") and joined[column].isna().all():
+                joined[column] = table[column].array[picked]
+            elif role in ("quality", "failed") and expert in renamed:
+                context[f"{role}:{renamed[expert]}"] = table[column].array[picked]
+            elif column not in joined:
+                context.setdefault(column, table[column].array[picked])
+    for column, values in context.items():
+        joined[column] = values
     if joined.index.names == [None]:
         joined = joined.reset_index(drop=True)
     return report.deliver(joined, earlier=tables.values())
 
 
+def _checked(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame) or not {"claimed_id", "true_id"} <= set(table):
+        raise ValueError(f"table {name!r}: not a score table. Pass it through read_scores first.")
+    return checked(table)
+
+
 def _as_part(name: str, table: pd.DataFrame) -> Part:
     origin = Origin(f"table {name!r}", "row")
-    if not isinstance(table, pd.DataFrame) or not set(ID_COLUMNS) <= set(table):
-        raise origin.error("not a score table. Pass it through read_scores first.")
     keys = [key for key in KEYS if key in table.index.names]
     frame = (table.reset_index(keys) if keys else table).reset_index(drop=True)
     absent = [role for role in ("claimed_id", "true_id") if frame[role].isna().all()]
@@ -69,7 +90,9 @@ def _as_part(name: str, table: pd.DataFrame) -> Part:
 
 
 def _by_trial(parts: list[Part], report: Report) -> list[Ints]:
-    shared = [key for key in ("claimed_id", "true_id", *KEYS) if all(p.has(key) for p in parts)]
+    shared = [
+        key for key in ("claimed_id", "true_id", *KEYS, SIDE) if all(p.has(key) for p in parts)
+    ]
     if "test" not in shared:
         for part in parts:
             named = {"claimed_id", "true_id"} <= set(shared)
@@ -100,7 +123,7 @@ def _by_position(parts: list[Part]) -> list[Ints]:
     if len(set(sizes.values())) > 1:
         raise ValueError(
             f"A join by position needs equally many rows, not {sizes}. "
-            "Read with failures='reject' to keep the rows that failed."
+            "Read with failures='missing' to keep the rows that failed."
         )
     return [np.arange(len(part.frame)) for part in parts]
 

@@ -31,6 +31,9 @@ class Report:
 
     notes: list[str] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
+    # Suspicions that the caller's options may answer: a matrix's constant lines, and counts.
+    constant: dict[float, str] = field(default_factory=dict)
+    histogram: str | None = None
 
     def note(self, where: str, message: str) -> None:
         self.notes.append(f"{where}: {message}")

@@ -1,33 +1,28 @@
-"""From cells to scores, labels and ids. Each column is indexed by its line numbers."""
+"""From cells to scores, classes and ids. Each column is indexed by its line numbers."""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from scorefusion.reading.escaping import unescape_text
+from scorefusion.reading.formats import is_expert
 from scorefusion.reading.report import Origin
-from scorefusion.scores.table import Bools, Floats
+from scorefusion.scores.labels import LabelError, as_label, as_labels, simplify
+from scorefusion.scores.table import Floats, Ints
 
-CLIENT = "client genuine gen target tgt match mated same true t yes y positive pos"
-IMPOSTOR = (
-    "impostor imposter imp nontarget non nonmatch nomatch mismatch nonmated different diff "
-    "false f no n negative neg"
-)
-LABELS = dict.fromkeys(CLIENT.split(), True) | dict.fromkeys(IMPOSTOR.split(), False)
+IMPOSTOR, CLIENT, ATTACK = 0, 1, 2
+ATTACK_WORDS = {"spoof", "spoofed", "attack", "fake", "deepfake"}
+SASV_LABELS = {1: CLIENT, 2: IMPOSTOR, 0: ATTACK, 3: ATTACK}
 NO_SCORE = {"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "none", "null", "fta", "-"}
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 # How MATLAB, NumPy and pandas print a whole number that was stored as a float.
 FLOAT_ID = re.compile(r"\d+\.0+|\d\.\d{4,}e\+\d+")
-
-
-def simplify(text: str) -> str:
-    """A name or a label without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", text).casefold()
 
 
 def as_number(cell: str) -> float | None:
@@ -40,12 +35,60 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell))
 
 
-def as_label(cell: str) -> bool | None:
-    """True for a client label, False for an impostor's, None for anything else."""
+def is_fraction(cell: str) -> bool:
+    """Whether a cell is a number but not a whole one."""
     number = as_number(cell)
-    if number is None:
-        return LABELS.get(simplify(cell))
-    return number == 1 if number in (1, 0, -1) else None
+    return number is not None and np.isfinite(number) and not number.is_integer()
+
+
+def has_decimal_commas(cells: list[str]) -> bool:
+    """Whether some comma among these numbers can only mark decimals, and no point does."""
+    decimal = any("," in cell and not THOUSANDS.fullmatch(cell) for cell in cells)
+    return decimal and not any("." in cell for cell in cells)
+
+
+def as_class(cell: object) -> int | None:
+    """``CLIENT``, ``IMPOSTOR`` or ``ATTACK`` for a label, and None for anything else."""
+    label = as_label(cell)
+    return (
+        int(label) if label is not None else ATTACK if simplify(str(cell)) in ATTACK_WORDS else None
+    )
+
+
+def holds_scores(name: str | None) -> bool:
+    """Whether a column of a layout holds floats."""
+    return is_expert(name) or str(name).startswith("quality:")
+
+
+def typed(column: pd.Series, name: str, origin: Origin) -> Any:
+    """One block of a column, as its role needs it."""
+    if holds_scores(name):
+        return to_scores(column, name, origin)
+    if name in ("is_client", "sasv_label"):
+        return to_classes(column, name, origin)
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        cells = np.asarray(column)
+        if pd.api.types.infer_dtype(cells, skipna=False) == "string":
+            return np.arange(len(cells), dtype=np.int32), cells
+    codes, distinct = _factorized(column)
+    return codes, np.array([str(cell) for cell in distinct], dtype=object)
+
+
+def joined(blocks: list[Any], name: str) -> Any:
+    """A whole column from its ``typed`` blocks, of which text comes as codes and their meanings."""
+    if not isinstance(blocks[0], tuple):
+        return np.concatenate(blocks)
+    numbers, texts = pd.factorize(np.concatenate([distinct for _, distinct in blocks]))
+    ends = np.cumsum([len(distinct) for _, distinct in blocks])
+    parts = zip(np.split(numbers.astype(np.int32), ends[:-1]), blocks, strict=True)
+    codes = np.concatenate([np.append(part, np.int32(-1))[own] for part, (own, _) in parts])
+    return _tidy(codes, texts.tolist(), name)
+
+
+def _factorized(column: pd.Series) -> tuple[Ints, Any]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(), np.asarray(column.cat.categories, dtype=object)
+    return pd.factorize(np.asarray(column))
 
 
 def to_scores(column: pd.Series, name: str, origin: Origin) -> Floats:
@@ -72,31 +115,56 @@ def to_scores(column: pd.Series, name: str, origin: Origin) -> Floats:
     return np.array(scores, dtype=float)
 
 
-def to_labels(column: pd.Series, origin: Origin) -> Bools:
-    """A column of labels as booleans; anything else is an error that names its line."""
-    codes, distinct = pd.factorize(column.to_numpy(), use_na_sentinel=False)
-    labels = [as_label(str(cell).strip()) for cell in distinct]
-    if None in labels:
-        bad = labels.index(None)
-        raise origin.error(
-            f"{str(distinct[bad])[:60]!r} is not a label. Write 1, client, genuine or target for "
-            "a client access, and 0, -1, impostor or nontarget for an impostor's; "
-            "remove the row if it is no access.",
-            column.index[np.argmax(codes == bad)],
-        )
-    return np.array(labels, dtype=bool)[codes]
+def to_classes(column: pd.Series, name: str, origin: Origin) -> Ints:
+    """A column of labels as classes; anything else is an error that names its line."""
+    codes, distinct = _factorized(column)
+    distinct = [*distinct, np.nan][: len(distinct) + (codes.min(initial=0) < 0)]
+    classes = [as_class(cell) for cell in distinct]
+    if name == "sasv_label":
+        numbers = [as_number(str(cell).strip()) for cell in distinct]
+        classes = [
+            c if n is None else SASV_LABELS.get(n) for n, c in zip(numbers, classes, strict=True)
+        ]  # type: ignore[call-overload]
+    if (unknown := np.array([kind is None for kind in classes])[codes]).any():
+        bad = codes[unknown.argmax()]
+        message = f"{distinct[bad]!r} is not a SASV label, which is 1, 2, and 0 or 3 for a spoof."
+        try:
+            as_labels([distinct[bad]])
+        except LabelError as error:
+            message = message if name == "sasv_label" else str(error)
+        raise origin.error(message, column.index[unknown.argmax()])
+    return np.array([kind or 0 for kind in classes], dtype=np.int8)[codes]
 
 
-def to_ids(column: pd.Series) -> NDArray[np.object_]:
-    """Text as typed, with ``None`` for an empty cell."""
-    codes, distinct = pd.factorize(column.to_numpy())
-    ids = [unescape_text(str(cell).strip()) for cell in distinct]
-    if all(FLOAT_ID.fullmatch(text) and float(text).is_integer() for text in ids if text):
-        ids = [text and f"{float(text):.0f}" for text in ids]
-    return np.array([text or None for text in ids] + [None], dtype=object)[codes]
+def _tidy(codes: Ints, typed_in: list[str], name: str) -> Any:
+    """Text as typed, without its padding, and missing where a cell is empty.
+
+    An ``info:`` column whose cells are all plain numbers becomes numbers.
+    """
+    texts, everything = typed_in, "\0".join(["", *typed_in])
+    if "\0'" in everything or everything.split(maxsplit=1) != [everything]:
+        texts = [unescape_text(text.strip()) for text in texts]
+    if name.startswith("failed:"):
+        return np.append(as_labels(np.array([text or "0" for text in texts])), False)[codes]
+    if name.startswith("info:"):
+        cells = pd.Series([text or None for text in texts], dtype=object)
+        numbers = pd.to_numeric(cells, errors="coerce")
+        if all(text in ("", str(n), f"{n:.0f}") for text, n in zip(texts, numbers, strict=True)):
+            return pd.api.extensions.take(numbers.to_numpy(), codes, allow_fill=True)
+    elif all(FLOAT_ID.fullmatch(text) and float(text).is_integer() for text in texts if text):
+        texts = [text and f"{float(text):.0f}" for text in texts]
+    if texts is not typed_in or "" in texts:
+        merged, distinct = pd.factorize(np.array([text or None for text in texts], dtype=object))
+        codes, texts = np.append(merged, -1)[codes], distinct.tolist()
+    return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object), validate=False)
 
 
-def lookalikes(ids: list[str]) -> tuple[str, str] | None:
+def to_ids(column: pd.Series) -> pd.Categorical:
+    """A whole column of ids."""
+    return joined([typed(column, "test", Origin(""))], "test")
+
+
+def lookalikes(ids: Iterable[str]) -> tuple[str, str] | None:
     """Two ids that differ only in case, leading zeros or the encoding of an accent."""
     seen: dict[str, str] = {}
     for text in ids:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from scorefusion.reading.escaping import escape_text
-from scorefusion.reading.layouts import BOB_DETAIL, MEANING, ROW_NUMBERS
-from scorefusion.reading.values import simplify
-from scorefusion.scores.table import ID_COLUMNS, Bools, experts
+from scorefusion.reading.files import whole_file
+from scorefusion.reading.formats import BOB_DETAIL, MEANING
+from scorefusion.scores.labels import as_ids, simplify
+from scorefusion.scores.table import ROW_NUMBERS, Bools, bona_fide, checked, experts, has_role
 
 TRIAL_COLUMNS = {"enrol": "bio_ref_template_id", "test": "probe_template_id"}
 
@@ -22,7 +23,9 @@ def write_scores(
     """Write a CSV file that :func:`read_scores` reads back the same, and that Bob accepts.
 
     Bob evaluates the expert named ``score`` if there is one, otherwise the last.
-    A name ending in ``.gz`` is compressed. An existing file is replaced only on request.
+    Missing scores read back with ``failures="missing"``. A name ending in ``.gz``, ``.bz2``,
+    ``.xz`` or ``.zip`` is compressed. An existing file is replaced only on request, and stays
+    whole if the writing fails.
 
     >>> import tempfile
     >>> from scorefusion.reading import read_scores
@@ -32,40 +35,53 @@ def write_scores(
     ...     read_scores(f"{folder}/fused.csv").equals(table)
     True
     """
-    path = Path(path).expanduser()
-    if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} exists. Choose another name, or pass overwrite=True.")
-    frame = pd.DataFrame(_id_columns(table, path) | _score_columns(table, path))
-    # Quotes keep an id such as #1 from starting a comment.
-    frame.to_csv(
-        path,
-        mode="w" if overwrite else "x",
-        index=False,
-        quoting=csv.QUOTE_NONNUMERIC,
-        lineterminator="\n",
-        compression="gzip" if path.suffix.lower() == ".gz" else None,
-    )
+    path, table = Path(path).expanduser(), checked(table)
+    if not experts(table):
+        raise ValueError(f"{path}: a score table needs an expert, a column of numbers. Add one.")
+    frame = pd.DataFrame(_id_columns(table) | _score_columns(table, path) | _context_columns(table))
+    with whole_file(path, overwrite=overwrite) as draft:
+        # Quotes keep an id such as #1 from starting a comment.
+        frame.to_csv(
+            draft, index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n", na_rep="NaN"
+        )
 
 
-def _id_columns(table: pd.DataFrame, path: Path) -> dict[str, object]:
-    if not set(ID_COLUMNS) <= set(table) or not experts(table):
-        raise ValueError(f"{path}: a score table needs {ID_COLUMNS} and an expert. Add them.")
-    claimed, true = _escaped(table["claimed_id"]), _escaped(table["true_id"])
-    is_client = table["is_client"].to_numpy(dtype=bool)
+def _id_columns(table: pd.DataFrame) -> dict[str, object]:
+    ids = table.reindex(columns=["claimed_id", "true_id"])
+    claimed, true = _escaped(ids["claimed_id"]), _escaped(ids["true_id"])
     columns: dict[str, object] = {"bio_ref_subject_id": claimed, "probe_subject_id": true}
-    if not _ids_tell_classes(claimed, true, is_client):
-        # Bob has no labels, only ids to compare: give it stand-ins, and keep the real columns.
-        claim = "id " + claimed
-        columns = {
-            "bio_ref_subject_id": claim,
-            "probe_subject_id": np.where(is_client, claim, "not " + claim),
-            "claimed_id": claimed,
-            "true_id": true,
-            "is_client": is_client.astype(int),
-        }
+    if "is_client" not in table:
+        columns = {name: _escaped(ids[name]) for name in ids if ids[name].notna().any()}
+    else:
+        is_client, rows = table["is_client"].to_numpy(), bona_fide(table)
+        if not _ids_tell_classes(claimed[rows], true[rows], is_client[rows]):
+            # Bob has no labels, only ids to compare: give it stand-ins, and keep the real columns.
+            claim = "id " + claimed
+            columns = {
+                "bio_ref_subject_id": claim,
+                "probe_subject_id": np.where(is_client, claim, "not " + claim),
+                "claimed_id": claimed,
+                "true_id": true,
+                "is_client": is_client.astype(int),
+            }
     for level, name in TRIAL_COLUMNS.items():
         if level in table.index.names:
             columns[name] = _escaped(table.index.get_level_values(level))
+        elif level in table and level not in experts(table):
+            columns[name] = _escaped(table[level])
+    return columns
+
+
+def _context_columns(table: pd.DataFrame) -> dict[str, object]:
+    """The attacks under Bob's name for them, and every other column that is no expert."""
+    columns: dict[str, object] = {}
+    written = {"claimed_id", "true_id", "is_client", *TRIAL_COLUMNS, *experts(table)}
+    for name in (name for name in table if name not in written):
+        title = (
+            "probe_attack_type" if name == "attack" else name if has_role(name) else f"info:{name}"
+        )
+        as_numbers = table[name].dtype.kind in "iub" or str(name).startswith("quality:")
+        columns[title] = table[name].to_numpy() if as_numbers else _escaped(table[name])
     return columns
 
 
@@ -89,8 +105,6 @@ def _score_columns(table: pd.DataFrame, path: Path) -> dict[str, object]:
         reserved = role or BOB_DETAIL.match(text) or ROW_NUMBERS.fullmatch(text)
         if reserved and not (name == main and role == "score"):
             raise ValueError(f"{path}: {name!r} would not read back as an expert. Rename it.")
-        if table[name].dtype.kind not in "fiu" or not np.isfinite(table[name]).all():
-            raise ValueError(f"{path}: {name!r} is not all finite numbers. Mend or drop it.")
         columns["score" if name == main else escape_text(text)] = table[name].to_numpy(dtype=float)
     if main != "score":
         columns["score_name"] = escape_text(str(main))
@@ -99,4 +113,6 @@ def _score_columns(table: pd.DataFrame, path: Path) -> dict[str, object]:
 
 def _escaped(column: pd.Series | pd.Index) -> np.ndarray:
     codes, distinct = pd.factorize(column)
-    return np.array([escape_text(str(text)) for text in distinct] + [""], dtype=object)[codes]
+    return np.array([escape_text(str(text)) for text in as_ids(distinct)] + [""], dtype=object)[
+        codes
+    ]

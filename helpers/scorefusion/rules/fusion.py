@@ -43,7 +43,8 @@ class Fusion(ClassifierMixin, NamedSteps):
 
     It takes score tables, or plain arrays with a column for each expert. Attacks take no part in
     fitting. An access with a ``failed:`` expert, or with no score at all, is rejected. Other
-    missing scores reach the rule, and a rule that cannot take them is refused by name.
+    missing scores reach the rule, and a rule that cannot take them is refused by name. An infinite
+    score counts as its expert's highest or lowest finite development score.
 
     Parameters
     ----------
@@ -118,6 +119,7 @@ class Fusion(ClassifierMixin, NamedSteps):
         self.n_features_in_ = len(self.experts_)
         if not self.experts_ or not self.sources:
             raise ValueError("Fusion needs at least one expert column and one source.")
+        self.limits_ = {name: _limits(table[name].to_numpy(dtype=float)) for name in self.experts_}
         self.scaling_, self.sources_ = (clone(list(steps)) for steps in self._step_lists().values())
         return self._features(table, fitting=True)
 
@@ -170,6 +172,9 @@ class Fusion(ClassifierMixin, NamedSteps):
         return accuracy_score(is_client, as_labels(self.predict(X)), sample_weight=sample_weight)
 
     def _features(self, table: pd.DataFrame, fitting: bool) -> Floats:
+        for name, (low, high) in getattr(self, "limits_", {}).items():
+            if name in table and np.isinf(y := table[name].to_numpy(dtype=float)).any():
+                table[name] = np.nan_to_num(y, nan=np.nan, neginf=low, posinf=high)
         for step in self.scaling_:
             table = run_step(step, table, self.experts_, fitting, in_place=True)
         outputs = [run_step(source, table, self.experts_, fitting) for source in self.sources_]
@@ -229,6 +234,11 @@ def fitting_rows(table: pd.DataFrame) -> Bools:
     """The accesses of a checked table that a system learns from: bona fide, and with a score."""
     names = experts(table)
     return bona_fide(table) & ~_failed(table, names) & ~_empty(table, names)
+
+
+def _limits(y: Floats) -> tuple[float, float]:
+    finite = y[np.isfinite(y)]
+    return (finite.min(), finite.max()) if finite.size else (-1.0, 1.0)
 
 
 def _failed(table: pd.DataFrame, names: list[str]) -> Bools:

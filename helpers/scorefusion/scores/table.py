@@ -139,7 +139,7 @@ def checked(table: Any, *, labelled: bool = False) -> pd.DataFrame:
         elif not (isinstance(dtype, np.dtype) and dtype.kind in "fiub") and _is_expert(table, name):
             table[name] = _as_scores(table[name])
     if "attack" in table and not _is_expert(table, "attack"):
-        table["attack"] = _as_attacks(table["attack"])
+        table["attack"] = as_attacks(table["attack"])
         if "is_client" in table:
             table["is_client"] &= table["attack"].isna()
     if labelled and "is_client" not in table:
@@ -160,7 +160,8 @@ def _as_scores(column: pd.Series) -> Floats:
         ) from None
 
 
-def _as_attacks(column: pd.Series) -> pd.Index:
+def as_attacks(column: pd.Series) -> pd.Index:
+    """The kinds of attack as text, missing wherever a cell says that there is none."""
     codes, kinds = pd.factorize(column)
     names = [None if simplify(kind) in NO_ATTACK else kind for kind in as_ids(kinds)]
     return pd.Index([*names, None], dtype="str").take(codes)

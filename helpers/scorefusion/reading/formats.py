@@ -1,0 +1,83 @@
+"""The formats, declared: the columns of each file without a header, and the names in a header."""
+
+import re
+
+from scorefusion.scores.table import ID_COLUMNS, has_role
+
+# Each format's possible rows; the first that fits is taken. ``score...`` is one score or more,
+# and ``_...`` any number of fields that are not read.
+FORMATS = {
+    "xm2vts": ["true_id claimed_id score..."],
+    "bob": ["claimed_id true_id test score", "claimed_id enrol true_id test score"],
+    "two-column": ["is_client score...", "score is_client"],
+    "kaldi": ["enrol test is_client", "enrol test score", "enrol test score is_client"],
+    "voxceleb": ["is_client enrol test", "score enrol test"],
+    "speechbrain": ["enrol test is_client score"],
+    "asvspoof": ["enrol test attack is_client"],
+    "pyeer": ["claimed_id score", "_... score"],
+    "scores": ["score..."],
+    "histogram": ["score"],
+    "matrix": [],
+}
+
+KEYS = ["enrol", "test"]
+SIDE = "info:side"  # NIST's channel, which tells two trials on one segment apart
+ROLES = [*ID_COLUMNS, *KEYS, "attack", "sasv_label", "score_name"]
+
+# Simplified names. Where Bob has several columns for a role, the earliest name here wins.
+NAMES = {
+    "claimed_id": "claimedid claimed claimedidentity claimid claim clientid biorefsubjectid",
+    "true_id": "trueid true trueidentity realid real realidentity probesubjectid",
+    "is_client": "isclient label labels lab class target istarget targettype genuine isgenuine "
+    "match ismatch mated truth groundtruth ytrue",
+    "enrol": "enrol enroll enrolid enrollid enrolment enrollment model modelid modellabel "
+    "reference ref reffile bioreftemplateid biorefreferenceid biorefkey",
+    "test": "test testid testlabel probe probeid comfile segment segmentid trial trialid "
+    "probetemplateid probereferenceid probekey",
+    "score": "score sc",
+    "score_name": "scorename",
+}
+MEANING = {name: role for role, names in NAMES.items() for name in names.split()}
+# Names that take the first of their roles that no other column has, in this order.
+IF_FREE = {
+    "sasvlabel": ["sasv_label"],
+    "asvlabel": ["is_client"],
+    "attack": ["attack"],
+    "attacktype": ["attack"],
+    "probeattacktype": ["attack"],
+    "cmlabel": ["is_client", "attack"],
+    "spk": ["enrol"],
+    "filename": ["test"],
+}
+BOB_DETAIL = re.compile(r"(probe|bio.?ref)[ _]", re.IGNORECASE)
+# The names that pandas, MATLAB and R give to columns that have none.
+AUTOMATIC = re.compile(r"(Var|V|X)\d+", re.IGNORECASE)
+
+Layout = list[str | None]  # for each column a role, an expert's name, or None to leave it out
+
+
+def is_expert(name: str | None) -> bool:
+    """Whether a column of a layout holds scores."""
+    return name is not None and name not in ROLES and not has_role(name)
+
+
+def score_names(count: int) -> list[str]:
+    """The names of experts in a file that gives none."""
+    return ["score"] if count == 1 else [f"expert_{k + 1}" for k in range(count)]
+
+
+def layouts(format: str, width: int) -> list[Layout]:
+    """A format's layouts for rows of this many fields.
+
+    >>> layouts("two-column", 3), layouts("pyeer", 3), layouts("bob", 3)
+    ([['is_client', 'expert_1', 'expert_2']], [[None, None, 'score']], [])
+    """
+    found: list[Layout] = []
+    for row in FORMATS[format]:
+        spare = width - len(fields := row.split()) + 1
+        repeated: dict[str, Layout] = {
+            "score...": [*score_names(max(spare, 1))],
+            "_...": [None] * max(spare, 0),
+        }
+        found.append([name for field in fields for name in repeated.get(field, [field])])
+    return [layout for layout in found if len(layout) == width]
