@@ -67,7 +67,7 @@ class AttackAware(Fusion):
         """Fit the ordinary system on the bona fide accesses, then learn from any attacks."""
         if self.attack_share is not None and not 0 < self.attack_share < 1:
             raise ValueError(f"attack_share must lie between 0 and 1, not {self.attack_share}.")
-        vars(self).pop("attack_system_", None)
+        self.attack_system_ = None
         super().fit(table, y)
         whole = labelled(table, y)
         if not bona_fide(whole).all():

@@ -18,7 +18,7 @@ COLOURS = {"attack": plots.ATTACK, "impostor": plots.IMPOSTOR, "client": plots.C
 def corner(course: Course, accesses: pd.DataFrame, fuse: Callable[..., Floats]) -> Live:
     """What ``fuse(accesses, rho)`` accepts. The column ``info:class`` names each access's class."""
     plane = accesses[["verifier", "countermeasure"]]
-    x, y = np.meshgrid(*(np.linspace(*plane[name].agg(["min", "max"]), 90) for name in plane))
+    x, y = np.meshgrid(*(np.linspace(plane[k].min(), plane[k].max(), 90) for k in plane))
     grid = pd.DataFrame({"verifier": x.ravel(), "countermeasure": y.ravel()})
     members = {name: (accesses["info:class"] == name).to_numpy() for name in COLOURS}
     shuffled = {name: plane[rows].sample(frac=1, random_state=0) for name, rows in members.items()}

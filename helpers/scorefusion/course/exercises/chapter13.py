@@ -102,9 +102,9 @@ QUIZ = [
     Question(
         "A matcher writes −1 when it cannot process a sample. What should the table hold?",
         {
-            "A missing value": "A failure is no measurement of similarity. If policy says to "
+            "A missing value": "A failure is no measurement. If policy says to "
             "reject such an access, mark it as failed too.",
-            "−1, as in the file": "Every scaling and density would read it as a very extreme score.",
+            "−1, as in the file": "Every scaling and density would read it as an extreme score.",
             "0": "That is a score as well, and for some matchers an extreme one.",
         },
         "A missing value",

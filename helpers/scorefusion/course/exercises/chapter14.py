@@ -48,12 +48,12 @@ EXERCISES: dict[str, Choice | Code] = {
         "organisers happened to record does not matter.",
         cases=_scores,
         mistakes={
-            "Divide by the cost of accepting everybody.": lambda *case: 0.595 * adcf(*case),
+            "Divide by the cost of accepting everybody.": lambda *y: 0.595 * adcf(*y),
             "You have exchanged the weights of impostors and attacks.": (
-                lambda client, impostor, attack, t: adcf(client, attack, impostor, t)
+                lambda *y: adcf(y[0], y[2], y[1], y[3])
             ),
             "A score equal to the threshold is rejected.": (
-                lambda client, impostor, attack, t: adcf(client, impostor, attack, t - 1e-9)
+                lambda *y: adcf(y[0], y[1], y[2], y[3] - 1e-9)
             ),
         },
     ),
@@ -112,7 +112,7 @@ QUIZ = [
         "Leave out one kind of attack at a time",
     ),
     Question(
-        "A test set gets ten times as many attacks, of the same kinds. Which number do you expect to change?",
+        "A test set gets ten times as many attacks of each kind. Which number should change?",
         {
             "The minimum a-DCF": "It weighs each class's rate by a stated prior and cost.",
             "The SASV-EER": "It pools impostors and attacks, so their numbers set their weights.",
