@@ -12,7 +12,6 @@ from scorefusion.features.straightening import Straighten
 from scorefusion.rules.fusion import Fusion
 from scorefusion.rules.likelihood import LLR
 from scorefusion.rules.systems import PKI, RECOMMENDED, system
-from scorefusion.scores.calibration import bayes_threshold
 from scorefusion.scores.table import Floats
 
 STORED = BUNDLED / "data" / "ladder.csv"
@@ -30,7 +29,9 @@ class AboveImpostors(ClientSource):
 
 
 def rungs() -> dict[str, Fusion]:
-    """Each system is the one before it with one change. The last is ``recommended``.
+    """Each system is the one before it with one change, up to ``recommended``, which makes several.
+
+    The last but one differs from ``recommended-v1`` only in that it searches for its thresholds.
 
     >>> list(rungs())[:2]
     ['orig-F-margin-svm', 'cross-fit F-Norm']
@@ -44,18 +45,17 @@ def rungs() -> dict[str, Fusion]:
         "shrunk means": {"sources": [*plain, ClientMean(), AboveImpostors()]},
         "impostor spread": {"sources": [*plain, ClientMean(), ShrunkZ()]},
         "client LLR": {"sources": [*plain, ClientMean(), ShrunkZ(), ClientLLR()]},
-        RECOMMENDED: {"threshold": bayes_threshold},
     }
     systems, fusion = {}, system(PKI)
     for name, change in changes.items():
         systems[name] = fusion = clone(fusion).set_params(**change)
-    return systems
+    return systems | {RECOMMENDED: system(RECOMMENDED)}
 
 
 def costs(results: Results) -> pd.DataFrame:
     """Each system's pooled ``hter`` and ``wer``, averaged over the alphas between 0 and 1.
 
-    HTER is the headline figure. WER = alpha FAR + (1 - alpha) FRR is what each alpha asked for.
+    WER = alpha FAR + (1 - alpha) FRR is what each alpha asked for.
 
     >>> from scorefusion.evaluation.bootstrap import _example
     >>> costs(_example()).loc["a"].to_dict()
@@ -65,7 +65,10 @@ def costs(results: Results) -> pd.DataFrame:
 
 
 def stored() -> pd.DataFrame:
-    """The figures that ``benchmarks/ladder.py`` computed, indexed by ``data`` and ``system``.
+    """Stored results, indexed by ``data`` and ``system``, which copies of the first release read.
+
+    ``benchmarks/recommended.py steps`` recomputes the ``lp1`` rows from today's ``rungs``. All
+    other rows record how ``recommended-v1`` was chosen and tested, and call it ``recommended``.
 
     ``gain`` is the share of the published system's HTER that is saved, and ``step`` that of the
     previous rung's. Both come with a 95% bootstrap interval, on the test data only.

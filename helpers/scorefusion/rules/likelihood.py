@@ -49,8 +49,8 @@ class LLR(Rule):
                 f"prior must lie in (0, 1) and penalty above 0, not {self.prior}, {self.penalty}."
             )
         need_both_classes(is_client)
-        weights = self._weights(is_client)
-        self.training_ = _filled(X, X, weights), is_client
+        weights = class_weights(is_client, self.prior)
+        self.training_ = filled(X, X, weights), is_client
         self.coef_, self.intercept_ = self._solve(*self.training_)
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -62,20 +62,16 @@ class LLR(Rule):
             raise ValueError("This pickled rule predates missing scores: fit it again.")
         training, is_client = self.training_
         if features.shape[1] > MOST_REFITTED:
-            filled = _filled(features[gaps], training, self._weights(is_client))
-            fused[gaps] = filled @ self.coef_ + self.intercept_
+            whole = filled(features[gaps], training, class_weights(is_client, self.prior))
+            fused[gaps] = whole @ self.coef_ + self.intercept_
             return fused
-        for rows, present in _patterns(features):
+        for rows, present in patterns(np.isnan(features)):
             coef, intercept = self._solve(training[:, present], is_client)
             fused[rows] = features[np.ix_(rows, present)] @ coef + intercept
         return fused
 
-    def _weights(self, is_client: Bools) -> Floats:
-        nc, ni = np.count_nonzero(is_client), np.count_nonzero(~is_client)
-        return np.where(is_client, self.prior / nc, (1 - self.prior) / ni)
-
     def _solve(self, X: Floats, is_client: Bools) -> tuple[Floats, float]:
-        weights = self._weights(is_client)
+        weights = class_weights(is_client, self.prior)
         centre = weights @ X
         X = X - centre
         spread = np.sqrt(weights @ X**2)
@@ -90,16 +86,21 @@ class LLR(Rule):
         return coef, float(model.intercept_[0] - coef @ centre - logit(self.prior))
 
 
-def _patterns(X: Floats) -> Iterator[tuple[Ints, Bools]]:
-    """The rows that lack the same features, and the features that they have."""
-    gaps = np.isnan(X)
-    rows = np.flatnonzero(gaps.any(axis=1))
+def class_weights(is_client: Bools, prior: float) -> Floats:
+    """A weight for each access: the clients' add up to ``prior``, the impostors' to the rest."""
+    nc, ni = np.count_nonzero(is_client), np.count_nonzero(~is_client)
+    return np.where(is_client, prior / nc, (1 - prior) / ni)
+
+
+def patterns(gaps: Bools, whole_too: bool = False) -> Iterator[tuple[Ints, Bools]]:
+    """The rows that have the same gaps, and the features that they have."""
+    rows = np.flatnonzero(gaps.any(axis=1) | whole_too)
     kinds = [pattern.tobytes() for pattern in np.packbits(gaps[rows], axis=1)]
     for alike in pd.Series(rows).groupby(pd.factorize(pd.Series(kinds))[0]).indices.values():
         yield rows[alike], ~gaps[rows[alike[0]]]
 
 
-def _filled(X: Floats, training: Floats, weights: Floats) -> Floats:
+def filled(X: Floats, training: Floats, weights: Floats) -> Floats:
     """X with each gap predicted from the rest of its row, by the training features' covariance."""
     if not np.isnan(X).any():
         return X
@@ -113,9 +114,9 @@ def _filled(X: Floats, training: Floats, weights: Floats) -> Floats:
     # Each pair's covariance comes from other rows, so together they may need mending.
     values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
     precision = (vectors / np.maximum(values, max(0.01, -2 * values[0]))) @ vectors.T
-    filled = (X - centre) / spread
-    for rows, present in _patterns(X):
-        pull = precision[np.ix_(~present, present)] @ filled[np.ix_(rows, present)].T
+    z = (X - centre) / spread
+    for rows, present in patterns(np.isnan(X)):
+        pull = precision[np.ix_(~present, present)] @ z[np.ix_(rows, present)].T
         guess = np.linalg.solve(precision[np.ix_(~present, ~present)], -pull)
-        filled[np.ix_(rows, ~present)] = guess.T
-    return np.where(np.isnan(X), centre + spread * filled, X)
+        z[np.ix_(rows, ~present)] = guess.T
+    return np.where(np.isnan(X), centre + spread * z, X)

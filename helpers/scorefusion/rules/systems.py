@@ -10,6 +10,8 @@ from scorefusion.features.straightening import Straighten
 from scorefusion.rules import GMM, SVM, Fisher, Max, Mean, Min, Product, RobustGMM, logistic
 from scorefusion.rules.fusion import Fusion
 from scorefusion.rules.likelihood import LLR
+from scorefusion.rules.recommended import PooledLLR, PositivePart, Recommended
+from scorefusion.rules.tied import TiedLLR
 from scorefusion.scores.calibration import bayes_threshold
 
 SOURCES: dict[str, Callable[[], PerExpert]] = {
@@ -61,7 +63,11 @@ def system(name: str) -> Fusion:
     >>> system("orig-F-margin-svm")
     Fusion(rule=SVM(), sources=[Original(), FNorm(), Margin()])
     """
-    if name in (RECOMMENDED, RECOMMENDED_V1):
+    if name == RECOMMENDED:
+        anyone = [Original(), PositivePart(), PooledLLR()]
+        known = [*anyone, ClientMean(), ShrunkZ(), ClientLLR()]
+        return Recommended(known, TiedLLR(), scaling=[Straighten()], threshold=bayes_threshold)
+    if name == RECOMMENDED_V1:
         knowledge = [Original(), Margin(), ClientMean(), ShrunkZ(), ClientLLR()]
         return Fusion(knowledge, LLR(), scaling=[Straighten()], threshold=bayes_threshold)
     *sources, rule = name.split("-")

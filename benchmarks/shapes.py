@@ -1,0 +1,101 @@
+"""Simulated fusion problems that owe nothing to XM2VTS, for ``recommended.py`` and the tests."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import scorefusion as sf
+from scorefusion.scores.table import Floats
+
+FEW_ERRORS = {"families": 4, "clients": 80, "effect": 0.2, "uneven": 0.1}
+SMALL = {"clients": 26, "enrolled": 9, "impostors": 12, "shots": 1, "unseen": True}
+SHAPES: dict[str, dict[str, Any]] = {
+    "Gaussian": {},
+    "all clients alike": {"effect": 0},
+    "weak experts": {"gap": 1.5},
+    "one expert": {"experts": 1},
+    "no ids": {"ids": False},
+    "unseen clients": {"unseen": True},
+    "one client score each": {"enrolled": 1},
+    "forty client scores each": {"enrolled": 40, "impostors": 40, "shots": 1},
+    "16 + 40 accesses": {"clients": 8, "enrolled": 2, "impostors": 5, "shots": 1},
+    "heavy tails": {"tails": 3},
+    "a few distinct values": {"warp": lambda y, rng: (y / 1.5).round()},
+    "probabilities": {"warp": lambda y, rng: expit(3 * y - 5)},
+    "exponentiated": {"warp": lambda y, rng: np.exp(2 * y)},
+    "2% failure codes": {"warp": lambda y, rng: np.where(rng.random(y.shape) < 0.02, -20, y)},
+    "4 equal experts, few errors": {"experts": 4, "gap": 4.5, **FEW_ERRORS},
+    "the same, 5% poor samples": {"experts": 4, "gap": 5.5, "poor": 0.05, **FEW_ERRORS},
+    "16 experts in 4 families, few errors": {"experts": 16, "gap": 4.2, **FEW_ERRORS},
+    "8 experts, 5 nearly useless": {"experts": 8, "useless": 5},
+    "20 experts": {"experts": 20, "gap": 2},
+    "74 experts, 546 accesses, unseen": {"experts": 74, "families": 3, "gap": 3, **SMALL},
+}
+
+
+def shaped_task(
+    seed: int,
+    experts: int = 2,
+    clients: int = 100,
+    enrolled: int = 3,
+    impostors: int = 15,
+    shots: int = 3,
+    gap: float = 3.5,
+    uneven: float = 1,
+    effect: float = 0.5,
+    families: int | None = None,
+    useless: int = 0,
+    poor: float = 0,
+    tails: int | None = None,
+    warp: Callable[[Floats, np.random.Generator], Floats] = lambda y, rng: y,
+    ids: bool = True,
+    unseen: bool = False,
+) -> sf.Task:
+    """One development set, and 3,000 + 6,000 evaluation accesses.
+
+    ``uneven`` is how much the experts differ, and ``effect`` how much the clients do. The experts
+    of one of the ``families`` share most of their noise. A share ``poor`` of the client scores
+    comes from samples that look like an impostor's.
+    """
+    rng = np.random.default_rng(seed)
+    gaps = gap * (0.9 + uneven * rng.uniform(-0.3, 0.3, experts))
+    gaps[experts - useless :] = 0.4
+    widths = 1 + uneven * rng.uniform(-0.2, 0.2, experts)
+    names = [f"expert {i}" for i in range(experts)]
+
+    def noise(*size: int) -> Floats:
+        common, z = rng.normal(size=(*size, 1)), rng.normal(size=(*size, experts))
+        if families:
+            z = (
+                0.5 * z
+                + 0.87 * rng.normal(size=(*size, families))[..., np.arange(experts) % families]
+            )
+        z = 0.6 * common + 0.8 * z
+        return z / np.sqrt(rng.chisquare(tails, z.shape) / tails) if tails else z
+
+    def people(tag: str) -> tuple[Any, ...]:
+        own, lure = 1.6 * effect * noise(clients, 1), effect * noise(clients, 1, 1)
+        spread = np.exp(0.3 * effect * rng.normal(size=(clients, 1, 1, experts)))
+        return np.array([f"{tag} {j}" for j in range(clients)]), own, lure, spread
+
+    def draw(who: tuple[Any, ...], n: int, m: int, k: int) -> pd.DataFrame:
+        name, own, lure, spread = who
+        client = gaps + own + widths * noise(clients, n)
+        impostor = lure + 0.6 * spread * (noise(clients, m, 1) + noise(clients, m, k))
+        if poor:
+            client = np.where(rng.random(client.shape) < poor, noise(clients, n), client)
+        y = warp(np.vstack([client.reshape(-1, experts), impostor.reshape(-1, experts)]), rng)
+        claimed = np.append(name.repeat(n), name.repeat(m * k))
+        true = np.append(name.repeat(n), np.tile(np.arange(m).repeat(k), clients).astype(str))
+        columns = dict(zip(names, y.T, strict=True))
+        return sf.score_table(
+            claimed if ids else None, true if ids else None, claimed == true, columns
+        )
+
+    known = people("client")
+    development = draw(known, enrolled, impostors, shots)
+    evaluation = draw(people("new") if unseen else known, 3000 // clients, 6000 // clients, 1)
+    return sf.Task(f"seed {seed}", names, [sf.Split(development, evaluation)])
