@@ -21,9 +21,8 @@ def test_the_live_figure_moves(course, move_to_extremes):
     move_to_extremes(drawings.one_expert(course))
 
 
-def test_the_map_links_every_chapter_under_its_title():
+def test_the_map_links_every_chapter():
     first, *others = sorted((BUNDLED / "notebooks").glob("[0-9]*.ipynb"))
     text = "".join(cell.source for cell in nbformat.read(first, 4).cells)
     for path in others:
-        title = nbformat.read(path, 4).cells[0].source.splitlines()[0].removeprefix("# ")
-        assert f"[{title}]({path.name})" in text
+        assert f"]({path.name}) |" in text

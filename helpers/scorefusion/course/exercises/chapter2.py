@@ -100,8 +100,8 @@ def _new_scores(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     yield rng.normal(2, size=40), rng.normal(size=150), rng.normal(1, 2, 40)
 
 
-def _signed(client: np.ndarray, impostor: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    return np.subtract(*sf.far_frr(client, impostor, scores))
+def _signed(*case: Any) -> np.ndarray:
+    return np.subtract(*sf.far_frr(*case))
 
 
 EXERCISES = {
@@ -189,7 +189,7 @@ EXERCISES = {
         mistakes={
             "Your margin has a sign. Take the absolute value.": _signed,
             "Your margin has a sign: it is FRR - FAR. Take the absolute value.": (
-                lambda *case: -_signed(*case)
+                lambda c, i, y: -_signed(c, i, y)
             ),
             "A known score that equals $y$ is rejected at the threshold $y$. Use `>` for FAR and "
             '`<=` for FRR, or `side="right"` in `np.searchsorted`.': (
@@ -205,7 +205,7 @@ EXERCISES = {
                 lambda c, i, y: abs(y - sf.eer_threshold(c, i))
             ),
             "Those are percentages. Return fractions between 0 and 1.": (
-                lambda *case: 100 * sf.margin(*case)
+                lambda c, i, y: 100 * sf.margin(c, i, y)
             ),
         },
     ),
