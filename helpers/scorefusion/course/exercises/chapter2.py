@@ -187,7 +187,7 @@ EXERCISES = {
         "takes two binary searches, and no label.",
         cases=_new_scores,
         mistakes={
-            "Your margin has a sign. Take the absolute value.": _signed,
+            "Your margin has a sign. Take the absolute value.": lambda c, i, y: _signed(c, i, y),
             "Your margin has a sign: it is FRR - FAR. Take the absolute value.": (
                 lambda c, i, y: -_signed(c, i, y)
             ),
