@@ -29,6 +29,7 @@ DEVELOPMENT, EVALUATION = draw(0, "abcdefgh"), draw(1, "stuvwxyz")
 SYSTEMS = {
     "llr": AttackAware([sf.Original()], LLR(), threshold=bayes_threshold),
     "held out": AttackAware([sf.Original()], LLR(), held_out=3),
+    "recommended": sf.system("recommended"),
 }
 each_system = pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
 pytestmark = pytest.mark.filterwarnings("ignore:The EER is above 50%", "ignore:.*unknown in dev")
@@ -97,3 +98,12 @@ def test_run_gives_the_objects_own_scores():
 def test_a_share_outside_its_range_is_refused():
     with pytest.raises(ValueError, match="attack_share must lie between 0 and 1"):
         AttackAware([sf.Original()], Mean(), attack_share=80).fit(sasv.simulation()[0])
+
+
+@pytest.mark.real
+def test_recommended_comes_within_5_per_cent_of_the_organisers_on_sasv():
+    development, evaluation = sasv.scores()
+    unlabelled = evaluation.drop(columns=["is_client", "attack"])
+    fused = sf.system("recommended").fit(development).decision_function(unlabelled)
+    is_client = evaluation["is_client"].to_numpy()
+    assert sf.eer(fused[is_client], fused[~is_client]) <= 1.05 * 0.01415
