@@ -134,3 +134,9 @@ def test_leaving_low_impostors_unsorted_changes_nothing(seed):
     curve = sf.epc(*sets)
     assert curve["threshold"].tolist() == development.wer_thresholds(curve["alpha"]).tolist()
     assert curve["far"].tolist() == evaluation.rates(curve["threshold"])[0].tolist()
+
+
+@pytest.mark.parametrize("last", [20_000, -1])
+def test_scores_that_are_in_order_or_only_begin_so(last):
+    impostor = np.append(np.arange(19_999), last)
+    assert sf.far_frr([1], impostor, 9_999.5) == ((9_999 + (last > 0)) / 20_000, 1)

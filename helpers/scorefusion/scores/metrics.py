@@ -53,6 +53,8 @@ def sorted_scores(scores: ArrayLike, name: str, floor: float = -np.inf) -> Float
                 "drop those accesses, or give them a score that rejects them."
             )
         values.clip(-EXTREME, EXTREME, out=values)
+    if values.size > 10_000 and all((v[:-1] <= v[1:]).all() for v in (values[:100], values)):
+        return values  # as in a bootstrap over sorted scores; NumPy's sort would not notice
     if under := np.count_nonzero(values < floor):
         values.partition(under - 1)
     values[under:].sort()
