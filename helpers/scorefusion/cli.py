@@ -6,13 +6,21 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NoReturn
 
 from scorefusion import datasets
 from scorefusion.datasets import downloads, locations, voxceleb
 from scorefusion.plots import reproduce
 from scorefusion.reading.files import whole_file
+from scorefusion.rules.systems import RECOMMENDED
+from scorefusion.study import commands
+from scorefusion.study.measuring import Measures
+from scorefusion.study.remedies import READING, for_command
+from scorefusion.study.report import WARNING, Report
+from scorefusion.study.typesetting import one_line
 
 FIRST_CHAPTER = "00-start-here.ipynb"
 
@@ -84,11 +92,153 @@ def _reproduce(options: argparse.Namespace) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("scorefusion", description="A course on score fusion.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+@contextlib.contextmanager
+def _reporting() -> Iterator[Report]:
+    """Notes and warnings, a line each, once the work is done. An error is printed alone."""
+    report = Report(for_command)
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = lambda message, *_, **__: report.warn(for_command(str(message)))
+        yield report
+    for line in report.lines:
+        print(one_line(line), file=sys.stderr if line.startswith(WARNING) else sys.stdout)
 
-    lab = commands.add_parser(
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of ``read_scores`` that were given."""
+    given = {name: getattr(options, name, None) for name in READING}
+    given["columns"] = dict(options.columns or ()) or None
+    if "all" in (options.distances or ()):
+        given["distances"] = True
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _evaluate(options: argparse.Namespace) -> int:
+    names = ["fars", "p_target", "c_miss", "c_fa", "by", "confidence", "replicates", "seed"]
+    given = {name: getattr(options, name) for name in names}
+    measures = Measures(**given, searches=options.format == "matrix")
+    files = [options.scores, *options.key]
+    with _reporting() as report:
+        arguments = files, _reading(options), measures, options.out, options.overwrite, report
+        print(commands.evaluate(*arguments))
+    return 0
+
+
+def _fuse(options: argparse.Namespace) -> int:
+    sets = (options.dev, options.dev_key), (options.eval, options.eval_key)
+    development, evaluation = ([path for path in files if path] for files in sets)
+    with _reporting() as report:
+        arguments = options.system, options.out, options.overwrite, report
+        commands.fuse(development, evaluation, _reading(options), *arguments)
+    return 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {one_line(message)}. See {self.prog} --help.\n")
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser refuses "~draft.csv")
+
+
+def _column(text: str) -> tuple[str, str | None]:
+    name, sign, role = text.rpartition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"write NAME=ROLE, as in Match=is_client, not {text!r}")
+    return name, role or None
+
+
+def _add_reading(parser: argparse.ArgumentParser, failures: list[str]) -> Any:
+    add = parser.add_argument_group("reading the files").add_argument
+    add("--format", help="the layout, such as bob, xm2vts, kaldi or matrix (default: recognised)")
+    add(
+        "--column",
+        dest="columns",
+        action="append",
+        type=_column,
+        metavar="NAME=ROLE",
+        help="is_client, claimed_id, true_id, attack, enrol, test, info:NAME, an expert's new "
+        "name, or nothing to leave the column out; may be repeated",
+    )
+    add(
+        "--distances",
+        action="append",
+        metavar="EXPERT",
+        help="an expert for which lower is better, or all; may be repeated",
+    )
+    add(
+        "--failures",
+        choices=failures,
+        default="missing",
+        help="what an empty score means (default: missing)",
+    )
+    add("--failure-value", type=float, metavar="X", help="a score that marks a failure, such as -1")
+    add("--encoding", help="of text that is not UTF-8, such as cp1252")
+    return add
+
+
+def _add_evaluate(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("scores", type=_path, metavar="SCORES", help="a score file")
+    add(
+        "key",
+        type=_path,
+        nargs="*",
+        default=[],
+        metavar="KEY",
+        help="its labels; or the impostor scores; or, with --format matrix, more experts",
+    )
+    add("--out", type=_path, metavar="DIR", help="write plots, and tables with intervals, here")
+    add("--overwrite", action="store_true", help="replace an earlier report's files")
+    add = _add_reading(parser, ["missing", "reject", "drop", "error"])
+    add("--probes", choices=["rows", "columns"], help="a matrix's axis of probes (default: rows)")
+    add = parser.add_argument_group("metrics").add_argument
+    add(
+        "--by",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="add rows for each value of an info: column, or of attack; may be repeated",
+    )
+    add(
+        "--far",
+        dest="fars",
+        action="append",
+        type=float,
+        metavar="F",
+        help="give the FRR at this FAR; may be repeated (default: 0.01, 0.001 and 0.0001)",
+    )
+    for name, kind, meaning in [
+        ("p_target", float, "the DCF's prior of a client"),
+        ("c_miss", float, "its cost of a false rejection"),
+        ("c_fa", float, "its cost of a false acceptance"),
+        ("confidence", float, "of the intervals"),
+        ("replicates", int, "bootstrap draws; 0 for no intervals"),
+        ("seed", int, "of the draws"),
+    ]:
+        flag, default = "--" + name.replace("_", "-"), getattr(Measures, name)
+        add(flag, type=kind, default=default, metavar="X", help=f"{meaning} (default: {default})")
+    parser.set_defaults(command=_evaluate)
+
+
+def _add_fuse(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("dev", type=_path, metavar="DEV", help="the labelled scores to fit on")
+    add("eval", type=_path, metavar="EVAL", help="the scores to fuse; they need no labels")
+    add("--out", type=_path, required=True, metavar="FILE", help="a CSV file of EVAL's rows")
+    add("--system", default=RECOMMENDED, metavar="NAME", help=f"(default: {RECOMMENDED})")
+    add("--overwrite", action="store_true", help="replace FILE")
+    add = _add_reading(parser, ["missing", "reject", "error"])  # no row of EVAL is ever dropped
+    add("--dev-key", type=_path, metavar="KEY", help="DEV's labels or ids, if they are apart")
+    add("--eval-key", type=_path, metavar="KEY", help="the same for EVAL")
+    parser.set_defaults(command=_fuse)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser("scorefusion", description="A course on score fusion.")
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    lab = choices.add_parser(
         "lab",
         help="open the course in JupyterLab",
         epilog="Other options go to JupyterLab: for example --no-browser or --port 8890.",
@@ -103,10 +253,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.set_defaults(command=_lab)
 
-    data = commands.add_parser("data", help="download and verify every data set")
+    data = choices.add_parser("data", help="download and verify every data set")
     data.set_defaults(command=_data)
 
-    papers = commands.add_parser("reproduce", help="write the papers' figures and results.csv")
+    papers = choices.add_parser("reproduce", help="write the papers' figures and results.csv")
     papers.add_argument("--out", type=Path, required=True, metavar="DIR")
     papers.add_argument(
         "--source", default="lp1", help="lp1 (default), simulated, or the folder of Poh's archive"
@@ -114,6 +264,9 @@ def _parser() -> argparse.ArgumentParser:
     papers.add_argument("--jobs", type=int, help="worker processes (default: up to 4)")
     papers.add_argument("--overwrite", action="store_true", help="replace an earlier run's files")
     papers.set_defaults(command=_reproduce)
+
+    _add_evaluate(choices.add_parser("evaluate", help="each expert's metrics, plots and tables"))
+    _add_fuse(choices.add_parser("fuse", help="fit a system on one file, and score another"))
     return parser
 
 
@@ -145,7 +298,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return options.command(options)
     except (OSError, ValueError) as error:
-        print(f"scorefusion: {error}", file=sys.stderr)
+        print(f"scorefusion: {for_command(str(error))}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("scorefusion: these scores do not fit in this machine's memory.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("scorefusion: interrupted.", file=sys.stderr)

@@ -11,6 +11,8 @@ from scorefusion.evaluation.bootstrap import bootstrap_headline
 from scorefusion.study.loading import Data
 from scorefusion.study.overlap import copied_rows
 
+pytestmark = pytest.mark.filterwarnings("ignore::scorefusion.evaluation.IntervalWarning")
+
 
 def table_of(rows, index=(), seed=0):
     """Rows of (claimed, true, *index), with two experts of equal skill."""
@@ -185,3 +187,32 @@ def test_a_file_in_the_way_of_the_output_is_left_alone(tmp_path):
     with pytest.raises(ValueError, match="must be a folder"):
         study.save(tmp_path / "results", {}, {}, Data([], "Mine"), study.Report())
     assert (tmp_path / "results").read_text() == "mine"
+
+
+@pytest.mark.parametrize("system", ["best expert", "orig-mean", "orig-gmm", "recommended"])
+def test_a_failure_stays_rejected_when_an_undeclared_distance_is_negated(system):
+    tables = [table_of(5 * OWN + OUTSIDE, seed=seed) for seed in (0, 1)]
+    for table in tables:
+        table["a"] = -table["a"] - 3 * table["is_client"]
+        table.loc[[0, 100], ["a", "b"]] = np.nan, 9
+    data = study.load(*tables, {"failures": "reject"}, "", report := study.Report())
+    ((_, evaluation),) = splits = study.screen([sf.Split(*data.tables)], report)
+    assert "negated" in report.lines[-1] and set(evaluation["a"].nsmallest(2).index) == {0, 100}
+    results = study.fit(splits, [] if system == "best expert" else [system], "", report)
+    levels = results.decisions[system]["all experts"].levels
+    assert levels[[0, 100]].tolist() == [0, 0] and np.median(levels[:60]) > 10
+
+
+def test_a_countermeasure_is_not_taken_for_a_distance():
+    columns = {"cm": [5, 6, 7, 8, 1, 2], "attack": [None] * 4 + ["A01"] * 2}
+    table = sf.score_table(None, None, [1, 1, 0, 0, 0, 0], columns)
+    ((development, _),) = study.screen([sf.Split(table, table)], report := study.Report())
+    assert development["cm"].equals(table["cm"]) and not report.lines
+    assert study.describe([sf.Split(table, table)]).iloc[0, :3].tolist() == [2, 2, 2]
+
+
+def test_a_failed_save_leaves_no_file(tmp_path):
+    files = {"notes.txt": "whole", "fused.csv": pd.DataFrame({"site": ["no expert"]})}
+    with pytest.raises(ValueError, match="needs an expert"):
+        study.save(tmp_path, {}, {}, Data([], "Mine"), study.Report(), files)
+    assert not list((tmp_path / "run-1").iterdir())

@@ -9,17 +9,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from sklearn.dummy import DummyClassifier
 
 import scorefusion as sf
+from scorefusion import cli
 from scorefusion.course import output as page
 from scorefusion.datasets.locations import BUNDLED
 from scorefusion.study import report
+from scorefusion.study.steps import Stop
 
 QUICK = ["orig-mean", "F-mean", "recommended"]
 FILES = {
-    *(f"{name}.{kind}" for name in ("det", "epc", "differences") for kind in ("png", "pdf")),
-    *(f"{name}.csv" for name in ("experts", "epc", "results", "comparisons")),
-    "report.txt",
+    *(f"{n}.{kind}" for n in ("det", "scores", "epc", "differences") for kind in ("png", "pdf")),
+    *(f"{name}.csv" for name in ("experts", "epc", "results", "comparisons", "fused", "metrics")),
+    *("report.txt", "record.json", "metrics.md", "metrics.tex"),
 }
 
 
@@ -46,6 +50,10 @@ class Outcome:
         ]
 
 
+def coarse(figure, file, savefig=Figure.savefig, **options):
+    savefig(figure, file, **{**options, "dpi": 30})
+
+
 @pytest.fixture
 def run_all(tmp_path, monkeypatch, recwarn):
     """Run every cell in an empty folder. No Python warning may reach the page."""
@@ -55,20 +63,31 @@ def run_all(tmp_path, monkeypatch, recwarn):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SCOREFUSION_JOBS", "1")
 
-    def run(**settings):
-        shown, variables = [], {}
+    variables = {}  # one kernel for all the runs of a test
+
+    def run(*, only=None, stops=None, **settings):
+        """With a list of `stops`, go on after each message, as a reader with Shift+Enter would."""
+        shown = []
 
         def display(item, raw=False, **_):
             shown.append(item.get("text/html", "") if raw else item.data)
 
         for module in (page, report):
             monkeypatch.setattr(module, "display", display)
-        monkeypatch.setattr(page, "png", lambda figure: b"")  # saving draws each figure anyway
-        for cell in cells:
-            exec("".join(cell["source"]), variables)
+        for name in ("png", "small_png"):  # saving draws each figure anyway
+            monkeypatch.setattr(page, name, lambda figure: b"")
+        monkeypatch.setattr(Figure, "savefig", coarse)
+        for cell in cells if only is None else [cells[k] for k in only]:
+            try:
+                exec("".join(cell["source"]), variables)
+            except Stop as stop:
+                if stops is None:
+                    raise
+                stops += stop._render_traceback_()
             if cell["metadata"]:
                 assert set(settings) <= set(variables)
-                variables |= {"REPLICATES": 200, "SYSTEMS": QUICK, **settings}
+                quick = {"REPLICATES": 100, "SYSTEMS": QUICK, "MEASURES": {"replicates": 40}}
+                variables.update(quick | settings)
         assert not [str(w.message) for w in recwarn if w.category is not ResourceWarning]
         folders = sorted(tmp_path.glob("results/run-*"))
         return Outcome(variables, "\n".join(shown), folders[-1] if folders else tmp_path)
@@ -103,7 +122,9 @@ def test_xm2vts_files_get_every_system_and_right_numbers(run_all):
         LABEL="Lab 3",
     )
     assert len(out.systems) == 13 and {"orig-F-margin-svm", "recommended"} < set(out.systems)
-    assert "Warning" not in out.text and "imulated" not in out.text
+    warned = re.findall("Warning: (.*)", (out.folder / "report.txt").read_text(encoding="utf-8"))
+    assert all("may be too narrow" in line for line in warned) and "imulated" not in out.text
+    assert out.text.count("there are only 20 clients") == 1
     eers = [100 * sf.eer(*sf.by_class(evaluation, name)) for name in names]
     assert out.saved("experts")["EER, evaluation (%)"].tolist() == pytest.approx(eers)
 
@@ -195,10 +216,10 @@ def test_twenty_experts_with_odd_names_a_constant_and_a_distance(run_all):
     assert "&lt;b&gt;" in out.markup and "$x_1$" not in out.markup and "$x_1$" in out.text
     assert {path.name for path in out.folder.iterdir()} == FILES
 
-    figure = out.variables["figures"]["det"]
+    figure = out.variables["files"]["det.png"]
     labels = [text.get_text().rpartition(" (")[0] for text in figure.legends[0].get_texts()]
-    assert len(labels) == 20 and {r"\$x_1\$", " _a", "=A1", "<b>", "a/b"} < set(labels)
-    assert len({(line.get_color(), line.get_linestyle()) for line in figure.axes[0].lines}) == 20
+    assert len(labels) == 21 and {r"\$x_1\$", " _a", "=A1", "<b>", "a/b"} < set(labels)
+    assert len({(line.get_color(), line.get_linestyle()) for line in figure.axes[0].lines}) == 21
     assert figure.legends[0].get_window_extent().y0 > 0
 
 
@@ -236,3 +257,96 @@ def test_as_shipped_it_says_simulated_and_leaves_no_files(run_all, tmp_path):
     for figure in out.variables["figures"].values():
         assert any("Simulated" in text.get_text() for text in figure.texts)
     assert not list(tmp_path.iterdir())
+
+
+def two_files():
+    for name, seed in [("dev.csv", 0), ("eval.csv", 1)]:
+        invented(seed=seed).to_csv(name, index=False)
+    return {"SCORES": "dev.csv", "EVALUATION": "eval.csv"}
+
+
+def test_after_a_failed_or_partial_rerun_nothing_stale_is_shown_or_saved(run_all):
+    good = {**two_files(), "SYSTEMS": ["orig-mean"]}
+    run_all(**good, LABEL="Old")
+    for only, settings in [(None, {"SCORES": "typo.csv"}), ([0, 2, 3, 4, 5, 6, 7], good)]:
+        stops = []
+        out = run_all(only=only, stops=stops, **settings, LABEL="New")
+        assert not out.markup and out.folder.name == "run-1"
+        assert all("Nothing is shown or saved" in message for message in stops[-6:])
+
+    stops = []
+    out = run_all(stops=stops, **two_files(), SYSTEMS=["orig-maen"], LABEL="New")
+    assert stops[0].startswith("SYSTEMS: No system is named 'orig-maen'") and len(stops) == 5
+    assert "mean HTER" not in out.text and out.folder.name == "run-1"
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"SCORES": "typo.csv"}, "SCORES names a file that is not there"),
+        ({"EVALUATION": "typo.csv"}, "EVALUATION names a file that is not there"),
+        ({"SCORES": 3}, "SCORES cannot be read"),
+        ({"OPTIONS": "bob"}, "OPTIONS must be a dict"),
+        ({"OPTIONS": {"columns": {"Subjet": "claimed_id"}}}, "OPTIONS.*no column 'Subjet'"),
+        ({"SCORES": "gap.csv"}, 'OPTIONS = {"failures": "missing"}'),
+        ({"SCORES": "bare.csv"}, "SCORES has no labels"),
+        ({"SYSTEMS": [sf.Fusion]}, "SYSTEMS holds"),
+        ({"SYSTEMS": {"best expert": "orig-mean"}}, "SYSTEMS uses the name"),
+        ({"SYSTEMS": [], "CONFIDENCE": "95%"}, "CONFIDENCE is a fraction"),
+    ],
+)
+def test_a_wrong_setting_gets_one_message_that_names_it(run_all, settings, words):
+    Path("gap.csv").write_text("label,face,voice\n1,0.9,\n0,0.1,0.2\n")
+    Path("bare.csv").write_text("face,voice\n0.9,0.8\n0.1,0.2\n")
+    with pytest.raises(Stop, match=words) as stop:
+        run_all(**two_files() | settings)
+    (message,) = stop.value._render_traceback_()
+    assert "\n" not in message and not re.search(r"\w=|read_scores", message)
+
+
+def test_your_own_system_runs_even_under_a_stock_name(run_all):
+    blind = sf.Fusion([sf.Original()], DummyClassifier())
+    mine = sf.Fusion([sf.Margin()], sf.system("orig-svm").rule)
+    out = run_all(**two_files(), SYSTEMS=[{"orig-mean": blind}, mine, "F-mean"], MAIN="my system")
+    assert out.systems == ["best expert", "orig-mean", "my system", "F-mean"]
+    assert out.saved("results")["mean HTER (%)"][1] == 50
+    expected = mine.fit(invented(seed=0)).decision_function(invented(seed=1))
+    assert out.saved("fused")["score"].tolist() == pytest.approx(expected)
+
+
+def test_the_system_in_the_settings_runs_as_printed(run_all):
+    notebook = json.loads((BUNDLED / "notebooks" / "template.ipynb").read_text(encoding="utf-8"))
+    settings = {}
+    exec(
+        re.search(r"```python\n(.*?)```", "".join(notebook["cells"][1]["source"]), re.S)[1],
+        settings,
+    )
+    settings["forest"].set_params(rule__n_estimators=5)
+    out = run_all(only=range(4), **two_files(), SYSTEMS=settings["SYSTEMS"])
+    assert out.variables["results"].systems[-1] == "my forest"
+
+
+def test_it_writes_what_the_two_commands_write(run_all):
+    out = run_all(**two_files())
+    assert cli.main(["fuse", "dev.csv", "eval.csv", "--out", "fused.csv"]) == 0
+    assert cli.main(["evaluate", "fused.csv", "--out", "report", "--replicates", "40"]) == 0
+    pd.testing.assert_frame_equal(out.saved("fused"), pd.read_csv("fused.csv"))
+    pd.testing.assert_frame_equal(out.saved("metrics"), pd.read_csv("report/metrics.csv"))
+    record = json.loads((out.folder / "record.json").read_text())
+    assert [entry["file"] for entry in record["inputs"]] == ["dev.csv", "eval.csv"]
+    assert record["settings"]["SYSTEMS"] == QUICK
+
+
+def test_attacks_groups_and_missing_scores_reach_the_report(run_all):
+    table = invented(own=6)
+    attacks = invented(own=3, seed=2).query("is_client").assign(is_client=False, attack="mask")
+    table = pd.concat([table, attacks.assign(face=attacks["face"] - 3)], ignore_index=True)
+    table["info:site"] = np.where(table["claimed_id"] < "c2", "north", "south")
+    table.loc[[0, 200], "voice"] = np.nan
+    measures = {"by": ["site"], "replicates": 0}
+    out = run_all(SCORES=table, OPTIONS={"failures": "missing"}, MEASURES=measures)
+    assert "“voice” lacks 2" in out.text and out.systems[-1] == "recommended"
+    metrics = out.saved("metrics").set_index(["group", "expert"])
+    assert metrics.loc[("all", "score"), ["impostor accesses", "attacks"]].tolist() == [240, 60]
+    assert metrics["missing"]["all"].tolist() == [0, 2, 0]
+    assert metrics["SASV-EER"]["site=north"].notna().all()

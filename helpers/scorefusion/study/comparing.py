@@ -1,15 +1,17 @@
 """Intervals, tests, and a plain statement of which differences are significant."""
 
+from numbers import Integral, Real
+from typing import Any
+
 import pandas as pd
 
 from scorefusion.evaluation.bootstrap import bootstrap_headline, bootstrap_interval
 from scorefusion.evaluation.results import Results
 from scorefusion.evaluation.workers import progress
-from scorefusion.findings.ladder import costs
 from scorefusion.rules.systems import PKI, RECOMMENDED
+from scorefusion.scores.table import bona_fide
 from scorefusion.study.checking import evaluated
 from scorefusion.study.fitting import BASELINE
-from scorefusion.study.recordings import has
 from scorefusion.study.report import Report
 
 # Fixed before any scores are seen: each paper's main claim, and the course's own.
@@ -21,8 +23,10 @@ _DIFFERENCE = ["difference (points)", "low (points)", "high (points)"]
 
 def curves(results: Results, confidence: float, replicates: int) -> pd.DataFrame:
     """Every system's EPC with its counts, and a bootstrap interval at each alpha, as fractions."""
-    if not 0 < confidence < 1:
-        raise ValueError(f"CONFIDENCE is a fraction such as 0.95, not {confidence}.")
+    if not isinstance(confidence, Real) or not 0 < float(confidence) < 1:
+        raise ValueError(f"CONFIDENCE is a fraction such as 0.95, not {confidence!r}.")
+    if not isinstance(replicates, Integral) or replicates < 2:
+        raise ValueError(f"REPLICATES is a whole number such as 2000, not {replicates!r}.")
     intervals = pd.concat(
         bootstrap_interval(results, name, confidence, replicates=replicates)
         for name in progress(results.systems, "Intervals")
@@ -31,10 +35,10 @@ def curves(results: Results, confidence: float, replicates: int) -> pd.DataFrame
 
 
 def results_table(results: Results, confidence: float, replicates: int) -> pd.DataFrame:
-    """Each system's headline HTER with its interval, its mean WER, and its rates at alpha = 0.5."""
+    """Each system's mean HTER with its interval, its mean WER, and its rates at alpha = 0.5."""
     rows, middle = {}, results.epc().query("alpha == 0.5").set_index("system")
-    middle["wer"] = costs(results)["wer"]
-    for name in progress(results.systems, "Headlines"):
+    middle["wer"] = results.averages()["wer"]
+    for name in progress(results.systems, "Mean HTER"):
         headline = bootstrap_headline(results, name, None, confidence, replicates=replicates)
         rates = middle.loc[name, ["wer", "far", "frr"]]
         rows[name] = [*headline[["estimate", "low", "high"]], *rates]
@@ -48,8 +52,14 @@ def compare(
     confidence: float = 0.95,
     replicates: int = 2000,
     pairs: list[tuple[str, str]] | None = None,
+    *,
+    thresholds: bool = False,
+    measure: str = "hter",
 ) -> pd.DataFrame:
-    """Test pairs of headlines as one family: by default each against the baseline, and QUESTIONS.
+    """Test pairs of systems as one family: by default each against the baseline, and QUESTIONS.
+
+    ``measure`` is the mean ``"hter"`` or ``"wer"``. With ``thresholds``, each replicate searches
+    the thresholds again, which it takes to say that one method beats another.
 
     With m comparisons each interval has confidence 1 - (1 - confidence) / m, and p is multiplied
     by m (Bonferroni). So the chance of any false verdict is at most about 1 - confidence.
@@ -58,18 +68,18 @@ def compare(
         pairs = [(name, BASELINE) for name in results.systems if name != BASELINE]
         pairs += [pair for pair in QUESTIONS if set(pair) <= set(results.systems)]
     accesses = evaluated(list(results.benchmark.tasks[0].splits))
-    rows, resampled, testable = [], "", _enough_data(accesses)
+    rows, resampled, testable = [], "", _enough_data(accesses[bona_fide(accesses)])
+    options: dict[str, Any] = {"replicates": replicates, "thresholds": thresholds}
     for a, b in progress(pairs, "Comparisons"):
         level = 1 - (1 - confidence) / len(pairs)
-        test = bootstrap_headline(results, a, b, level, replicates=replicates)
+        test = bootstrap_headline(results, a, b, level, measure=measure, **options)
         verdict = "better" if test["high"] < 0 else "worse" if test["low"] > 0 else UNCLEAR
         p = min(1.0, len(pairs) * test["p"])
         outcome = (p, verdict) if testable else (float("nan"), UNTESTED)
         rows.append([a, b, *100 * test[["estimate", "low", "high"]], *outcome])
         resampled = test.attrs["resampled"]
     table = pd.DataFrame(rows, columns=["system", "against", *_DIFFERENCE, "adjusted p", "verdict"])
-    ids = has(accesses, "claimed_id", "true_id")
-    table.attrs.update(resampled=resampled, confidence=confidence, ids=ids)
+    table.attrs.update(resampled=resampled, confidence=confidence, measure=measure)
     return table
 
 
@@ -98,11 +108,6 @@ def state(comparisons: pd.DataFrame, report: Report) -> None:
         f"The verdicts hold together at {100 * confidence:g}% confidence, allowing for "
         f"the number of comparisons ({len(comparisons)}). The bootstrap resampled {resampled}."
     )
-    if not comparisons.attrs["ids"]:
-        report.warn(
-            "Without both ids, accesses by one person are treated as independent. The intervals "
-            "are then too narrow, and a difference is called significant too readily."
-        )
     phrases = {
         "better": "significantly better than",
         "worse": "significantly worse than",

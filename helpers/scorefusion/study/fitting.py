@@ -1,9 +1,12 @@
 """Fit the baseline, and every system that the data allow."""
 
+import itertools
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from scorefusion.datasets.splits import Benchmark, Split, Task
 from scorefusion.evaluation.experiment import run
@@ -12,8 +15,9 @@ from scorefusion.evaluation.workers import progress
 from scorefusion.features import FallbackWarning
 from scorefusion.rules.fusion import Fusion
 from scorefusion.rules.systems import PAPER_A, PAPER_B, RECOMMENDED, system
-from scorefusion.scores.table import ID_COLUMNS, experts
-from scorefusion.study.checking import equal_error
+from scorefusion.scores.metrics import SortedScores
+from scorefusion.scores.table import bona_fide, by_class, experts
+from scorefusion.study.checking import failed, only_experts, scores_of
 from scorefusion.study.report import Report
 
 BASELINE = "best expert"
@@ -22,37 +26,64 @@ _CLIENT_DEPENDENT = {"F", "Fx", "Z"}
 _MONOTONIC = [*PAPER_A, "orig-svm", "margin-svm"]
 
 
-def fit(splits: list[Split], systems: Iterable[str] | None, label: str, report: Report) -> Results:
-    """The decisions of the best single expert and of the named systems (by default ``SYSTEMS``).
+def fit(splits: list[Split], systems: Any, label: str, report: Report) -> Results:
+    """The scores and decisions of the best single expert and of ``systems``.
 
-    A system that these data cannot support is left out, and the report says why.
+    ``systems`` is a name, a ``Fusion``, a dict from names to either, or a list of any of those.
+    ``None`` means ``SYSTEMS``. One that these data cannot support is left out, with the reason.
 
     >>> from scorefusion.scores.table import score_table
     >>> table = score_table(None, None, [1, 1, 0, 0], {"a": [3, 4, 1, 2], "b": [3, 1, 4, 0]})
-    >>> fit([Split(table, table)], ["orig-mean", "F-mean"], "Toy", Report()).systems
-    ['best expert', 'orig-mean']
+    >>> systems = ["orig-mean", "F-mean", {"mine": system("margin-mean")}]
+    >>> fit([Split(table, table)], systems, "Toy", Report()).systems
+    ['best expert', 'orig-mean', 'mine']
     """
-    names = SYSTEMS if systems is None else [systems] if isinstance(systems, str) else systems
-    wanted = {name: system(name) for name in names}
-    baseline = run(_benchmark(_best_expert(splits, report), label), {BASELINE: _alone()})
-    decisions, seen = dict(baseline.decisions), splits
+    given = _named(SYSTEMS if systems is None else systems)
+    stock = {name: one for name, one in given.items() if isinstance(one, str)}
+    try:
+        wanted = given | {name: system(one) for name, one in stock.items()}
+    except ValueError as error:
+        raise ValueError(f"SYSTEMS: {error}") from error
+    with report.listening(f"{BASELINE}: "):
+        baseline = run(_benchmark(_best_expert(splits, report), label), {BASELINE: _alone()})
     if len(experts(splits[0].development)) == 1:
         reason = "with one expert there is nothing to fuse, and they keep its scores in order"
-        _leave_out(wanted, _MONOTONIC, reason, report)
+        _leave_out(wanted, [name for name in stock if stock[name] in _MONOTONIC], reason, report)
     if reason := _why_not_by_client(splits, report):
-        by_client = [name for name in wanted if _CLIENT_DEPENDENT & set(name.split("-"))]
+        by_client = [name for name in stock if _CLIENT_DEPENDENT & set(stock[name].split("-"))]
         _leave_out(wanted, by_client, f"they treat each client separately, but {reason}", report)
-        if RECOMMENDED in wanted:
-            report.note(f"So {RECOMMENDED} uses global statistics throughout, in fitting too.")
-        seen = [Split(*(table.assign(claimed_id=None) for table in split)) for split in splits]
+    decisions, fused = dict(baseline.decisions), dict(baseline.fused or {})
     for name, fusion in progress(wanted.items(), "Systems"):
         try:
             with report.listening(f"{name}: "):
-                warnings.simplefilter("ignore", FallbackWarning)  # counted once, above
-                decisions |= run(_benchmark(seen, label), {name: fusion}).decisions
+                if name in stock:
+                    warnings.simplefilter("ignore", FallbackWarning)  # counted once, above
+                results = run(_benchmark(splits, label), {name: fusion})
         except ValueError as error:
             report.warn(f"{name} is left out, because it could not be fitted. {error}")
-    return Results(_benchmark(splits, label), baseline.alphas, decisions)
+        else:
+            decisions |= results.decisions
+            fused |= results.fused or {}
+    return Results(_benchmark(splits, label), baseline.alphas, decisions, fused)
+
+
+def _named(systems: Any) -> dict[str, Any]:
+    """Each system, or the name of a stock one, under the name that the results will give it."""
+    is_one = isinstance(systems, str | Mapping) or hasattr(systems, "fit")
+    named: dict[str, Any] = {}
+    for item in [systems] if is_one or not isinstance(systems, Iterable) else systems:
+        if not isinstance(item, Mapping):
+            own = (f"my system {k}".removesuffix(" 1") for k in itertools.count(1))
+            item = {item if isinstance(item, str) else next(n for n in own if n not in named): item}
+        for name, one in item.items():
+            if isinstance(one, type) or not (isinstance(one, str) or hasattr(one, "get_params")):
+                raise ValueError(
+                    f"SYSTEMS holds {one!r}, which is no system. Give a name such as "
+                    '"orig-mean", or {"mine": sf.Fusion([sf.Original()], classifier)}.'
+                )
+            if name == BASELINE or named.setdefault(str(name), one) != one:
+                raise ValueError(f"SYSTEMS uses the name {name!r}, which is taken. Choose another.")
+    return named
 
 
 def _benchmark(splits: list[Split], label: str) -> Benchmark:
@@ -66,16 +97,27 @@ def _alone() -> Fusion:
 def _best_expert(splits: list[Split], report: Report) -> list[Split]:
     """The splits with one expert each: that with the lowest EER in the split's development set."""
     names = experts(splits[0].development)
-    best = [names[np.argmin([equal_error(s.development, name) for name in names])] for s in splits]
+    best = [names[np.argmin([_alone_eer(s.development, name) for name in names])] for s in splits]
     chosen = " or ".join(f"“{name}”" for name in dict.fromkeys(best))
     report.note(
         f"The baseline, called {BASELINE}, is the expert with the lowest development EER: "
         f"{chosen}{', depending on the fold' if len(set(best)) > 1 else ''}."
     )
     return [
-        Split(*(table[ID_COLUMNS].assign(best=table[name].to_numpy()) for table in split))
+        Split(*(_as_best(table, name) for table in split))
         for split, name in zip(splits, best, strict=True)
     ]
+
+
+def _alone_eer(table: pd.DataFrame, name: str) -> float:
+    """On its own, an expert rejects every access for which it has no score."""
+    y = scores_of(table, name)
+    return SortedScores(*by_class(table, np.where(np.isnan(y), -np.inf, y))).eer()
+
+
+def _as_best(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    columns = {"best": table[name].to_numpy(), "failed:best": failed(table, name)}
+    return only_experts(table, []).assign(**columns)
 
 
 def _leave_out(wanted: dict[str, Fusion], names: list[str], reason: str, report: Report) -> None:
@@ -89,7 +131,7 @@ def _why_not_by_client(splits: list[Split], report: Report) -> str:
         return "the scores have no claimed ids"
     total = unknown = none = one = 0
     for development, evaluation in splits:
-        own = development.groupby("claimed_id")["is_client"].sum()
+        own = development[bona_fide(development)].groupby("claimed_id")["is_client"].sum()
         scores = own.reindex(evaluation["claimed_id"])
         total, unknown = total + len(scores), unknown + scores.isna().sum()
         none, one = none + (scores == 0).sum(), one + (scores == 1).sum()

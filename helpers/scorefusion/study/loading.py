@@ -1,6 +1,7 @@
 """From the template's settings to one or two score tables."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -8,11 +9,13 @@ import pandas as pd
 from scorefusion.datasets.simulator import Population
 from scorefusion.reading import join_scores, read_scores
 from scorefusion.scores.table import ID_COLUMNS, experts
+from scorefusion.study.checking import count_missing, only_experts
+from scorefusion.study.remedies import READING
 from scorefusion.study.report import Report
 
 SIMULATED = "Simulated scores (demonstration)"
 _DEMONSTRATION = {"DCTs-GMM": "face 1", "DCTb-MLP": "face 2", "PAC-GMM": "voice"}
-_OPTIONS = ["format", "columns", "distances", "failures", "on"]
+_OPTIONS = [*READING, "on"]
 
 
 class Data(NamedTuple):
@@ -44,18 +47,48 @@ def load(
             raise ValueError("EVALUATION is set and SCORES is not. Give a single file as SCORES.")
         report.warn("These are simulated scores. Set SCORES to analyse your own.")
         return Data(_demonstration(), SIMULATED)
+    if not isinstance(options, Mapping):
+        raise ValueError(f'OPTIONS must be a dict, such as {{"format": "bob"}}, not {options!r}.')
+    given = {"SCORES": scores} | ({} if evaluation is None else {"EVALUATION": evaluation})
     with report.listening():
-        tables = [_read(source, options) for source in (scores, evaluation) if source is not None]
+        tables = [_read_setting(name, source, options) for name, source in given.items()]
+    tables = with_common_experts(tables, ("SCORES", "EVALUATION"), report)
+    count_missing(dict(zip(given, tables, strict=True)), report)
+    return Data(tables, str(label))
+
+
+def with_common_experts(
+    tables: list[pd.DataFrame], sides: tuple[str, str], report: Report
+) -> list[pd.DataFrame]:
+    """One or two tables, with the experts that both have. ``sides`` is what the user calls them."""
     names = [experts(table) for table in tables]
     common = [name for name in names[0] if name in names[-1]]
     if not common:
         raise ValueError(
-            f"SCORES has the experts {names[0]} and EVALUATION has {names[-1]}. "
+            f"{sides[0]} has the experts {names[0]} and {sides[1]} has {names[-1]}. "
             "Give each expert the same name in both."
         )
     for name in (name for group in names for name in group if name not in common):
         report.warn(f"Expert “{name}” is left out: only one of the two sets has it.")
-    return Data([table[ID_COLUMNS + common] for table in tables], str(label))
+    return [only_experts(table, common) for table in tables]
+
+
+def _read_setting(name: str, source: Any, options: Mapping[str, Any]) -> pd.DataFrame:
+    try:
+        table = _read(source, options)
+    except FileNotFoundError as error:
+        raise FileNotFoundError(
+            f"{name} names a file that is not there. {error} (Paths start from {Path.cwd()}.)"
+        ) from error
+    except (OSError, TypeError, ValueError) as error:
+        raise ValueError(f"{name} cannot be read with these OPTIONS. {error}") from error
+    if "is_client" not in table:
+        raise ValueError(
+            f"{name} has no labels, so no errors can be counted. Add the trial list, as in "
+            f'{name} = ("scores.txt", "trials.txt"), or name the column of labels, as in '
+            'OPTIONS = {"columns": {"Match": "is_client"}}.'
+        )
+    return table
 
 
 def _read(source: Any, options: Mapping[str, Any]) -> pd.DataFrame:

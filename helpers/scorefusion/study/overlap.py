@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import binom
 
 from scorefusion.datasets.splits import Split
-from scorefusion.scores.table import experts
+from scorefusion.scores.table import bona_fide, experts
 from scorefusion.study.recordings import recordings
 from scorefusion.study.report import Report
 
@@ -26,9 +26,13 @@ def warn_of_overlap(split: Split, report: Report) -> None:
     if found:
         report.warn(
             f"Development and evaluation overlap: of {len(evaluation):,} evaluation accesses, "
-            f"{' and '.join(found)}. The error rates below will look too good."
+            f"{' and '.join(found)}. Error rates on them will look too good."
         )
-    old, new = (table["true_id"][~table["is_client"]].dropna().drop_duplicates() for table in split)
+    if "is_client" not in evaluation:
+        return
+    old, new = (
+        t["true_id"][~t["is_client"] & bona_fide(t)].dropna().drop_duplicates() for t in split
+    )
     if shared := new.isin(old).sum():
         report.warn(
             f"{shared:,} of the {len(new):,} evaluation impostors are development impostors too, "
@@ -46,7 +50,8 @@ def copied_rows(split: Split) -> int:
     >>> copied_rows(Split(table[:30], table[18:])), copied_rows(Split(table[:30], table[29:]))
     (12, 0)
     """
-    columns = ["is_client", *experts(split.development)]
+    columns = experts(split.development)
+    columns += ["is_client"] if "is_client" in split.evaluation else []
     old, new = (pd.util.hash_pandas_object(table[columns], index=False) for table in split)
     counts = pd.concat([old, new]).value_counts()
     twice = counts.index[counts == 2]

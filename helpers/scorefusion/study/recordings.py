@@ -21,7 +21,7 @@ def has(table: pd.DataFrame, *columns: str) -> bool:
     >>> has(pd.DataFrame({"claimed_id": ["a", None]}), "claimed_id")
     False
     """
-    return bool(table[list(columns)].notna().all(axis=None))
+    return bool(table.reindex(columns=list(columns)).notna().all(axis=None))
 
 
 def recordings(table: pd.DataFrame) -> Recordings:

@@ -2,7 +2,7 @@
 
 import html
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from IPython.display import display
@@ -20,12 +20,16 @@ class Report:
     ['Warning: Two trials are missing.']
     """
 
-    def __init__(self) -> None:
+    def __init__(self, wording: Callable[[str], str] = str, *, once: bool = False) -> None:
+        self.wording = wording  # puts a library's warning into this reader's terms
+        self._once = once  # otherwise a cell that is run again shows its lines again
         self.lines: list[str] = []
         self._new: list[str] = []
 
     def note(self, text: str) -> None:
         """Record a fact."""
+        if self._once and text in self.lines:
+            return
         for lines in (self.lines, self._new):
             if text not in lines:
                 lines.append(text)
@@ -40,7 +44,11 @@ class Report:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
             yield
         for warning in caught:
-            self.warn(f"{prefix}{warning.message}")
+            self.warn(self.wording(f"{prefix}{warning.message}"))
+
+    def keep(self, lines: int) -> None:
+        """Forget all but the first lines."""
+        self.lines, self._new = self.lines[:lines], []
 
     def show(self) -> None:
         """Put on the page whatever was recorded since the last call."""

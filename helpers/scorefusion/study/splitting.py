@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from scorefusion.datasets.splits import Split, alternate, folds, keep_apart
-from scorefusion.scores.table import Bools
+from scorefusion.scores.table import Bools, bona_fide
 from scorefusion.study.overlap import warn_of_overlap
 from scorefusion.study.recordings import has, recordings
 from scorefusion.study.report import Report
@@ -30,7 +30,7 @@ def make_splits(tables: list[pd.DataFrame], report: Report) -> list[Split]:
     (table,) = tables
     for method in (_by_recording, _by_access, _by_person):
         splits, how = method(table) or ([], "")
-        if splits and all(part["is_client"].nunique() == 2 for s in splits for part in s):
+        if splits and all(_has_both_classes(part) for s in splits for part in s):
             report.note(f"One set of scores was given, so it is cross-validated in {how}")
             if lost := len(table) - sum(len(split.evaluation) for split in splits):
                 report.note(
@@ -39,6 +39,10 @@ def make_splits(tables: list[pd.DataFrame], report: Report) -> list[Split]:
                 )
             return splits
     return _at_random(table, report)
+
+
+def _has_both_classes(table: pd.DataFrame) -> bool:
+    return table["is_client"][bona_fide(table)].nunique() == 2
 
 
 def _both_ways(table: pd.DataFrame, enrol_side: Bools, test_side: Bools) -> list[Split]:
@@ -70,7 +74,8 @@ def _by_recording(table: pd.DataFrame) -> Plan | None:
 
 
 def _by_access(table: pd.DataFrame) -> Plan | None:
-    clients, impostors = table[table["is_client"]], table["true_id"][~table["is_client"]]
+    clients = table[table["is_client"]]
+    impostors = table["true_id"][~table["is_client"] & bona_fide(table)]
     if not has(table, "claimed_id", "true_id") or impostors.isin(table["claimed_id"]).any():
         return None
     n = int(min(3, clients["claimed_id"].value_counts().median(), impostors.nunique()))
