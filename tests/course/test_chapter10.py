@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import scorefusion as sf
-from scorefusion._released.figures import chapter10 as figures
+from scorefusion.course.checking import exercise
+from scorefusion.course.drawings import chapter10 as drawings
 from scorefusion.datasets import voxceleb
 
 EXPERT = "LFCC-GMM"
@@ -20,7 +21,7 @@ def scores():
 
 @pytest.fixture(scope="module")
 def newcomers(course):
-    return figures.Newcomers(course.split, EXPERT)
+    return drawings.Newcomers(course.split, EXPERT)
 
 
 def parts(table, k):
@@ -67,16 +68,9 @@ def test_a_missing_package_is_named(monkeypatch):
 
 
 def test_the_grid_gives_each_trial_its_fate():
-    figure = figures.trial_grid([("a", "c"), ("a", "b"), ("d", "b")], {"b", "d"})
+    figure = drawings.trial_grid([("a", "c"), ("a", "b"), ("d", "b")], {"b", "d"})
     drawn = {line.get_label(): line.get_xydata().tolist() for line in figure.axes[0].lines}
     assert drawn == {"development": [[1, 0]], "discarded": [[2, 0]], "evaluation": [[2, 3]]}
-
-
-def test_speaker_means_by_hand():
-    development = sf.score_table(list("aaab"), None, [1, 1, 0, 1], {"y": [2, 4, 1, 9]})
-    evaluation = sf.score_table(list("aaa"), None, [1, 0, 0], {"y": [5, 0, -4]})
-    figure = figures.lasting_habits(figures.speaker_means(sf.Split(development, evaluation), "y"))
-    assert [ax.lines[0].get_xydata().tolist() for ax in figure.axes] == [[[3, 5]], [[1, -2]]]
 
 
 def test_with_everyone_known_it_is_f_norm(course, newcomers):
@@ -84,9 +78,7 @@ def test_with_everyone_known_it_is_f_norm(course, newcomers):
     fusion = sf.system("F-mean").set_params(sources=[sf.FNorm(0.5)])
     results = sf.run(benchmark, {"F": fusion, "raw": sf.system("orig-mean")}, n_jobs=1)
     assert newcomers.hter(100, 0.5) == pytest.approx(results.epc("F")["hter"][1:-1].to_numpy())
-    raw, _, half, _ = figures.by_share(newcomers).axes[0].lines
-    drawn = [half.get_ydata()[-1], raw.get_ydata()[0]]
-    assert drawn == pytest.approx(100 * results.headline().to_numpy())
+    assert newcomers.raw.mean() == pytest.approx(results.averages()["hter"]["raw"])
 
 
 def test_strangers_get_the_global_statistics(course, newcomers):
@@ -97,4 +89,15 @@ def test_strangers_get_the_global_statistics(course, newcomers):
 
 
 def test_the_live_figure(newcomers, move_to_extremes):
-    move_to_extremes(figures.live_newcomers(newcomers, "Simulated scores"))
+    move_to_extremes(drawings.live_newcomers(newcomers, "Simulated scores"))
+
+
+def test_exercise_3_is_judged_on_the_rows_whatever_their_index_and_order():
+    def with_reset_index(table):
+        rows = table.reset_index().sort_values("claimed_id")
+        enrol, test = (rows[end].str.split("/").str[1] for end in ("enrol", "test"))
+        return rows[enrol != test].reset_index()
+
+    judge = exercise("10.3").judge
+    assert judge(with_reset_index).status == "right"
+    assert judge(lambda table: with_reset_index(table)[1:]).status == "wrong"

@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
+from scorefusion.datasets.voxceleb import FILES
+from scorefusion.scores.table import experts
 
 Trials = list[tuple[str, str]]
 
@@ -48,13 +51,23 @@ def _tables(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
             for end, row in enumerate(speakers)
         ]
         trials = pd.MultiIndex.from_arrays(names, names=["enrol", "test"])
-        columns = {"is_client": speakers[0] == speakers[1], "score": rng.normal(size=n).round(2)}
-        yield (pd.DataFrame(columns, trials),)
+        people = {"claimed_id": speakers[0], "true_id": speakers[1]}
+        scores = {name: rng.permutation(n) / 8 for name in ("score", *FILES)}
+        yield (pd.DataFrame({**people, "is_client": speakers[0] == speakers[1], **scores}, trials),)
 
 
-def _kept_scores(attempt: Callable[..., Any], table: pd.DataFrame) -> Any:
-    kept = attempt(table)
-    return kept["score"].tolist() if isinstance(kept, pd.DataFrame) else kept
+def _kept_rows(attempt: Callable[..., Any], table: pd.DataFrame) -> Any:
+    """The scores of the rows that were kept, in any order and under any index."""
+    columns, given = set(table), set(experts(table))
+    try:
+        kept = attempt(table)
+    except pd.errors.IndexingError:
+        return "a mask with another index"
+    if not isinstance(kept, pd.DataFrame):
+        return kept
+    if not columns <= {*kept, *kept.index.names}:
+        return "a table with fewer columns"
+    return "a table with more experts" if set(experts(kept)) - given else sorted(kept["score"])
 
 
 EXERCISES = {
@@ -62,9 +75,9 @@ EXERCISES = {
         hint="When the better expert is wrong, what does the other one usually say?",
         answer="c",
         explanation=(
-            "The weaker expert is wrong on much the same trials as the stronger one, and on more "
-            "besides. Half the vote buys little news and a good deal of noise, so the mean lands "
-            "between the two."
+            "The weaker expert is wrong on many of the same trials as the stronger one, and on "
+            "others too. It gets half the weight, and adds more noise than information. So the "
+            "mean lies between the two."
         ),
         mistakes={
             "a": "That is what a face and a voice did, because they fail on different accesses. "
@@ -98,8 +111,8 @@ EXERCISES = {
         hint='Each item of `table.index` is a pair of names, and `name.split("/")[1]` is a video.',
         solution=across_videos,
         explanation=(
-            "Compare the two rows of the table below. The absolute error rates depend a good deal "
-            "on which trials are in the list; see whether the order of the systems does."
+            "Compare the two rows of the table below. The error rates depend strongly on which "
+            "trials are in the list. See whether the order of the systems does too."
         ),
         cases=_tables,
         mistakes={
@@ -114,7 +127,68 @@ EXERCISES = {
             "That is the right mask. Return the rows that it selects: `table[mask]`.": (
                 lambda table: table.index.isin(across_videos(table).index)
             ),
+            "Your mask has another index than the table, as happens after `reset_index`, so pandas "
+            "cannot match them. Select by position: `table[mask.to_numpy()]`.": (
+                lambda table: table[table.reset_index()["is_client"]]
+            ),
+            "Some columns are gone. Return whole rows, so that systems can be fitted on them.": (
+                lambda table: across_videos(table)[["score"]]
+            ),
+            "You add a column of numbers or booleans, which would be fused as an expert. Keep "
+            "your mask in a variable, outside the table.": (
+                lambda table: across_videos(table).assign(differ=True)
+            ),
         },
-        call=_kept_scores,
+        call=_kept_rows,
     ),
 }
+
+QUIZ = [
+    Question(
+        "Two experts' files have the same number of rows. How should you put them side by side?",
+        {
+            "Row by row, because the counts agree": "Equal counts say nothing about the order. "
+            "A job that wrote its lines as they finished would pair the wrong accesses.",
+            "By matching the ids and the name of the probe": "These say which trial a row is. "
+            "The match also shows which trials are missing or repeated.",
+            "By sorting both files by score": "That would pair the highest scores with each "
+            "other, whichever accesses they belong to.",
+        },
+        "By matching the ids and the name of the probe",
+    ),
+    Question(
+        "You split a trial list by video. What happens to a trial whose enrolment video is in "
+        "development and whose test video is in evaluation?",
+        {
+            "It goes to development": "Its test video would then be on both sides.",
+            "It goes to evaluation": "Its enrolment video would then be on both sides.",
+            "It is discarded": "On either side it would share a video with the other. About half "
+            "of all trials are lost in this way.",
+        },
+        "It is discarded",
+    ),
+    Question(
+        "Why did the mean of the two networks do worse than the larger network alone?",
+        {
+            "They make errors on the same trials, and one is weaker": "The weaker expert adds "
+            "little that is new, and the mean still gives it half the weight.",
+            "Their scores are negative": "Scaling removes any shift. Only the order and the "
+            "spread of the scores matter.",
+            "The split discarded half of the trials": "Both systems were tested on the same "
+            "trials, and the mean has almost nothing to learn from development data.",
+        },
+        "They make errors on the same trials, and one is weaker",
+    ),
+    Question(
+        "None of your evaluation speakers appears in development. What can F-Norm do for them?",
+        {
+            "As much as for known speakers": "F-Norm needs each client's own development scores, "
+            "and these speakers have none.",
+            "Nothing: it applies one straight line to everyone": "It uses the global means, so "
+            "each expert's scores keep their order.",
+            "It estimates their means from the evaluation labels": "That would be a leak. A "
+            "working system does not know the labels of the accesses that it judges.",
+        },
+        "Nothing: it applies one straight line to everyone",
+    ),
+]
