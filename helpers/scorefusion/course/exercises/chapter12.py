@@ -1,0 +1,180 @@
+"""Chapter 12: the FRR at a FAR, the size of a test, helping a goat, and a threshold per group."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import scorefusion as sf
+from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
+
+
+def frr_at(client: np.ndarray, impostor: np.ndarray, far: float) -> float:
+    allowed = int(far * len(impostor))
+    threshold = np.sort(impostor)[-1 - allowed]
+    return np.mean(client <= threshold)
+
+
+def _scores(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Unsorted scores with ties, and targets that fall on and between the possible FARs."""
+    yield np.array([9.5, 17.5, 18.5, 20.5, 30]), rng.permutation(np.arange(1.0, 21)), 0.09
+    yield np.array([3.0, 5, 4, 3]), np.array([3.0, 1, 4, 2]), 0.25
+    for far in (0.0, 0.0125, 0.125):
+        yield rng.normal(2, 1, 300).round(1), rng.normal(0, 1, 200).round(1), far
+
+
+def own_thresholds(table: pd.DataFrame, expert: str, column: str, far: float) -> dict:
+    return {
+        group: sf.threshold_at_far(*sf.by_class(rows, expert), far)
+        for group, rows in table.groupby(column, observed=True)
+    }
+
+
+def _grouped(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Part of a table, so its index has gaps, with categories for groups as in the chapter."""
+    for column, groups, far in [("info:sex", ["m", "f"], 0.05), ("info:site", [*"cab"], 0.1)]:
+        is_client, group = rng.random(900) < 0.4, rng.integers(len(groups), size=900)
+        scores = {name: rng.normal(2 * is_client + group / 2) for name in ("old", "new")}
+        table = sf.score_table(None, None, is_client, scores)
+        table[column] = pd.Categorical(np.array(groups)[group])
+        yield table[rng.random(900) < 0.7], "new", column, far
+
+
+def _as_dict(attempt: Callable[..., Any], *case: Any) -> Any:
+    answer = attempt(*case)
+    return answer.to_dict() if isinstance(answer, pd.Series) else answer
+
+
+EXERCISES = {
+    "12.1": Code(
+        hint="If k false acceptances are allowed, the (k + 1)-th highest impostor score must be "
+        "rejected. Put the threshold on it.",
+        solution=frr_at,
+        explanation="The threshold depends only on the few highest impostor scores. That is why "
+        "a low FAR needs so many accesses.",
+        cases=_scores,
+        mistakes={
+            "A client score that equals the threshold is rejected: we accept only above it.": (
+                lambda client, impostor, far: np.mean(
+                    client < np.sort(impostor)[-1 - int(far * len(impostor))]
+                )
+            ),
+            "Round the number of allowed false acceptances down. Rounding up breaks the limit.": (
+                lambda client, impostor, far: np.mean(
+                    client <= np.sort(impostor)[-1 - round(far * len(impostor))]
+                )
+            ),
+            "`np.quantile` interpolates between two scores, and the FAR there can be above the "
+            "limit. Count the impostors that may pass.": (
+                lambda client, impostor, far: np.mean(client <= np.quantile(impostor, 1 - far))
+            ),
+        },
+    ),
+    "12.2": Choice(
+        hint="Suppose that the true FAR is 0.1%. How likely is it that 1,000 accesses give no "
+        "false acceptance?",
+        answer="c",
+        explanation="A FAR of 0.3% gives no error in 1,000 accesses one time in twenty, so the "
+        "test cannot exclude anything lower than that.",
+        mistakes={
+            "a": "The measured rate is 0. But a rare error is easy to miss in a small test.",
+            "b": "A system with a FAR of exactly 0.1% passes this test more than one time in "
+            "three, since 0.999 to the power 1,000 is 0.37. A worse system often passes too.",
+        },
+    ),
+    "12.3": Choice(
+        hint="A goat's gap is small, and F-Norm divides by it. Which accesses does that stretch?",
+        answer="b",
+        explanation="Raising the scores under a goat's name is the same as lowering that person's "
+        "threshold. It is lower for the impostors too.",
+        mistakes={
+            "a": "F-Norm knows the claimed name, but not who is speaking. It cannot raise the "
+            "goat's own scores and leave the impostors' scores where they are.",
+            "c": "F-Norm keeps the order of one client's scores, but it moves them against the "
+            "shared threshold. So decisions do change.",
+        },
+    ),
+    "12.4": Code(
+        hint="Loop over `table.groupby(column)`. For each group's rows, use `sf.by_class` and "
+        "`sf.threshold_at_far`.",
+        solution=own_thresholds,
+        explanation="Each group now has the same FAR on the development set. Nothing makes their "
+        "FRRs equal.",
+        cases=_grouped,
+        call=_as_dict,
+        mistakes={
+            "Every group has the same threshold. Use only that group's rows.": (
+                lambda table, expert, column, far: dict.fromkeys(
+                    table[column], sf.threshold_at_far(*sf.by_class(table, expert), far)
+                )
+            ),
+            "These are the EER thresholds. Use `far`.": lambda table, expert, column, far: {
+                group: sf.eer_threshold(*sf.by_class(rows, expert))
+                for group, rows in table.groupby(column, observed=True)
+            },
+        },
+    ),
+}
+
+QUIZ = [
+    Question(
+        "You want to measure a FAR of 0.01% to within about 30%. How many independent impostor "
+        "accesses do you need?",
+        {
+            "10,000": "That gives one false acceptance on average, and often none.",
+            "30,000": "With no error, that supports an upper limit of 0.01%. It does not "
+            "measure the rate.",
+            "300,000": "That gives about 30 errors. If the same people return many times, you "
+            "need more.",
+        },
+        "300,000",
+    ),
+    Question(
+        "A system has a minimum DCF of 0.2 and an actual DCF of 0.9. What is wrong?",
+        {
+            "Its scores are badly calibrated": "A good threshold exists, but reading the scores "
+            "as log-likelihood ratios does not find it.",
+            "It separates the classes badly": "Then the minimum DCF would be high too.",
+            "The prior is too small": "Both costs use the same prior. Only the threshold differs.",
+        },
+        "Its scores are badly calibrated",
+    ),
+    Question(
+        "The worst tenth of the clients have a quarter of the false acceptances. Are they lambs?",
+        {
+            "Yes, because equal clients would have a tenth": "Somebody is always the worst. With "
+            "few errors, equal clients can give a share as high as this.",
+            "Perhaps: compare with chance, and test them on new accesses": "A lamb is still a "
+            "lamb on accesses that were not used to find it.",
+            "No, they are wolves": "A wolf is the person who makes the false claim. A lamb is the "
+            "person whose name is claimed.",
+        },
+        "Perhaps: compare with chance, and test them on new accesses",
+    ),
+    Question(
+        "Two groups have the same EER. What follows for a threshold that they share?",
+        {
+            "They have the same FAR and FRR there": "Each EER has its own threshold, and those "
+            "two thresholds may be far apart.",
+            "They have the same FAR there, but not the same FRR": "One group's impostor scores "
+            "can all be higher than the other's.",
+            "Both rates may still differ": "Raise all the scores of one group. Its EER stays, its "
+            "FAR rises and its FRR falls.",
+        },
+        "Both rates may still differ",
+    ),
+    Question(
+        "One nationality has a much higher FRR in a test. What does that show?",
+        {
+            "That these speakers' recordings were rejected more often": "That is what was "
+            "measured. The cause, and the result for other people, need more evidence.",
+            "That its accent is harder to recognise": "Language, microphones and the choice of "
+            "speakers can all differ between the groups too.",
+            "Nothing, because the cause is unknown": "The people who were rejected were rejected. "
+            "It is a reason to test more people, and to look for the cause.",
+        },
+        "That these speakers' recordings were rejected more often",
+    ),
+]
