@@ -32,7 +32,7 @@ def photographs(
         if faults:
             pictures = faults[fault](pictures, strength)
         figure, ax = plots.panels(size=(7, 3.1))
-        sheet = np.vstack([np.hstack(row) for row in np.split(pictures, 2)])
+        sheet = np.block([list(row) for row in np.split(pictures, 2)])
         ax.imshow(sheet, cmap="gray", vmin=0, vmax=1)
         ax.set_axis_off()
         return figure

@@ -121,7 +121,7 @@ QUIZ = [
             "Yes, if the scores are cosines": "A cosine stays between −1 and 1, but it can move "
             "far inside that range.",
             "Not necessarily, because all the scores may have moved": "Moving every score by "
-            "the same amount changes no EER. Measure FAR and FRR at the threshold that will be used.",
+            "the same amount changes no EER. Count errors at the threshold that will be used.",
         },
         "Not necessarily, because all the scores may have moved",
     ),

@@ -20,6 +20,7 @@ def frr_at(client: np.ndarray, impostor: np.ndarray, far: float) -> float:
 def _scores(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     """Unsorted scores with ties, and targets that fall on and between the possible FARs."""
     yield np.array([9.5, 17.5, 18.5, 20.5, 30]), rng.permutation(np.arange(1.0, 21)), 0.09
+    yield np.array([18.9, 19.5, 25]), rng.permutation(np.arange(1.0, 21)), 0.07
     yield np.array([3.0, 5, 4, 3]), np.array([3.0, 1, 4, 2]), 0.25
     for far in (0.0, 0.0125, 0.125):
         yield rng.normal(2, 1, 300).round(1), rng.normal(0, 1, 200).round(1), far
