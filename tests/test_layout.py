@@ -1,34 +1,40 @@
-"""Imports follow the table in docs/contributing.md."""
+"""Imports point only upwards in the table of folders in docs/contributing.md."""
 
 import ast
 import re
+from importlib.util import resolve_name
 
 import pytest
 
+from scorefusion._released import MOVED
 from scorefusion.datasets.locations import BUNDLED, PACKAGE
 
-ROWS = re.findall(
-    r"^\| [A-Z][^|`]* \| (`.*`) \|$", (BUNDLED / "docs/contributing.md").read_text("utf-8"), re.M
-)
-STEP = {name: k for k, row in enumerate(ROWS) for name in re.findall(r"`(\w+)/?`", row)}
-MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if not path.name.startswith("__")]
+STEPS = re.findall(r"^\| `(\w+)(?:/|\.py)` \|", (BUNDLED / "docs/contributing.md").read_text("utf-8"), re.M)
+MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE or path.stem == "cli"]
 
 
-def imported(path):
-    """Each import's top-level name: a module of the package, or another library."""
-    depth = len(path.relative_to(PACKAGE).parts)
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def imported(source, package):
+    """The full name of everything that is imported, absolutely or relatively."""
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level in (0, depth):
-            names = [node.module] if node.module else [alias.name for alias in node.names]
-            yield from (name.split(".")[0] for name in names)
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def test_every_style_of_import_is_seen():
+    source = "import scorefusion.cli\nfrom scorefusion import plots\nfrom ..study import fit"
+    names = ["scorefusion.cli", "scorefusion.plots", "scorefusion.study.fit"]
+    assert list(imported(source, "scorefusion.rules")) == names
 
 
 @pytest.mark.parametrize("path", MODULES, ids=lambda path: path.relative_to(PACKAGE).as_posix())
 def test_imports_never_point_backwards(path):
-    step = STEP[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
-    later = {name for name, other in STEP.items() if other > step}
-    if step < STEP["plots"]:
-        later |= {"matplotlib", "seaborn", "ipywidgets", "IPython"}
-    assert not later & set(imported(path))
+    parts = path.relative_to(PACKAGE).with_suffix("").parts
+    step = STEPS.index(parts[0])
+    banned = [f"scorefusion.{name}" for name in STEPS[step + 1 :]] + list(MOVED)
+    if step < STEPS.index("plots"):
+        banned += ["matplotlib", "seaborn", "ipywidgets"]
+    for name in imported(path.read_text("utf-8"), ".".join(["scorefusion", *parts[:-1]])):
+        assert not f"{name}.".startswith(tuple(f"{later}." for later in banned)), name

@@ -1,7 +1,16 @@
-"""pyproject.toml, constraints.txt and environment.yml say the same thing."""
+"""course.py, and that the four lists of versions say the same thing."""
 
+import os
+import runpy
+import signal
+import subprocess
+import sys
+import time
 import tomllib
+from pathlib import Path
 
+import psutil
+import pytest
 import yaml
 from packaging.requirements import Requirement
 
@@ -9,22 +18,93 @@ from scorefusion.datasets.locations import BUNDLED
 
 PROJECT = tomllib.loads((BUNDLED / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-PINS = dict(
-    line.lower().split("==")
-    for line in (BUNDLED / "constraints.txt").read_text().splitlines()
-    if not line.startswith("#")
+READERS, PINS = (
+    dict(line.lower().split("==") for line in (BUNDLED / name).read_text().splitlines() if line[0] != "#")
+    for name in ("constraints.txt", ".ci/constraints.txt")
 )
 
 
 def test_every_dependency_has_a_pin_that_satisfies_it():
-    for wanted in map(Requirement, PROJECT["dependencies"] + EXTRAS["test"] + EXTRAS["dev"]):
+    for wanted in map(Requirement, sum(EXTRAS.values(), PROJECT["dependencies"])):
         assert PINS[wanted.name] in wanted.specifier, wanted
 
 
-def test_conda_installs_the_same_packages_at_the_same_versions():
+def test_a_reader_and_binder_get_only_the_pins_that_decide_outputs():
+    assert set(READERS) == {"matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "seaborn"}
+    assert READERS.items() <= PINS.items()
+    assert "-c constraints.txt" in (BUNDLED / "binder" / "postBuild").read_text()
+    # Binder comes with notebook 7.4, which needs JupyterLab below 4.5.
+    lab = next(r for r in map(Requirement, PROJECT["dependencies"]) if r.name == "jupyterlab")
+    assert "4.4.9" in lab.specifier
+
+
+def test_matplotlibs_bound_leaves_out_the_releases_that_warn():
+    wanted = next(r for r in map(Requirement, PROJECT["dependencies"]) if r.name == "matplotlib")
+    assert "3.10.0" not in wanted.specifier
+
+
+def test_conda_installs_the_same_packages_with_the_readers_pins():
     *conda, pip = yaml.safe_load((BUNDLED / "environment.yml").read_text())["dependencies"]
     lines = [line.replace("==", "=").replace("-base", "") for line in conda + pip["pip"]]
-    listed = dict(line.split("=") for line in lines if line not in ("pip", "-e ."))
+    listed = dict(line.partition("=")[::2] for line in lines if line not in ("pip", "-e ."))
     assert listed.pop("python") in Requirement("python" + PROJECT["requires-python"]).specifier
-    names = [Requirement(line).name for line in PROJECT["dependencies"] + EXTRAS["test"]]
-    assert listed == {name: PINS[name] for name in names}
+    assert set(listed) == {Requirement(line).name for line in PROJECT["dependencies"] + EXTRAS["test"]}
+    assert READERS.items() <= listed.items()
+
+
+@pytest.fixture
+def installer(tmp_path, monkeypatch):
+    """course.py in a folder of its own. Its pip is a list of exit statuses, and no venv is real."""
+    for name in ("course.py", "pyproject.toml", "constraints.txt"):
+        (tmp_path / name).write_bytes((BUNDLED / name).read_bytes())
+    script, made, statuses = runpy.run_path(str(tmp_path / "course.py")), [], []
+
+    def create(folder, clear, **options):
+        made.append((sys.base_prefix, clear))
+        script["PYTHON"].parent.mkdir(parents=True, exist_ok=True)
+        script["PYTHON"].touch()
+
+    def pip(command, cwd):
+        assert "--only-binary=:all:" in command
+        return statuses.pop(0)
+
+    monkeypatch.delenv("SCOREFUSION_PINS", raising=False)
+    monkeypatch.setattr(script["venv"], "create", create)
+    monkeypatch.setattr(subprocess, "call", pip)
+    return script["install"], made, statuses
+
+
+def test_a_failure_names_the_versions_and_another_python_starts_afresh(installer, monkeypatch):
+    install, made, statuses = installer
+    statuses += [1, 1, 0]
+    for _ in range(2):
+        with pytest.raises(SystemExit, match="installs on 64-bit Python 3.11 to"):
+            install("test")
+    assert len(made) == 1
+    monkeypatch.setattr(sys, "base_prefix", "another")
+    install("test")
+    install("test")
+    install("")
+    assert made[1:] == [("another", True)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX process groups")
+def test_ctrl_c_gives_one_line_and_leaves_no_process(tmp_path):
+    command = [sys.executable, "-m", "scorefusion", "reproduce", "--source=simulated", "--jobs=2"]
+    settings = os.environ | {"SCOREFUSION_CACHE": str(tmp_path / "cache")}
+    with subprocess.Popen(
+        [*command, f"--out={tmp_path}"],
+        env=settings,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not any(Path(tmp_path).rglob("*.npz")):
+            time.sleep(0.1)
+        workers = psutil.Process(process.pid).children(recursive=True)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate(timeout=120)[1] == "scorefusion: interrupted.\n"
+    psutil.wait_procs(workers, timeout=10)
+    assert len(workers) >= 2 and process.returncode == 130
+    assert not [w for w in workers if w.is_running() and w.status() != psutil.STATUS_ZOMBIE]

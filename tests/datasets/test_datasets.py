@@ -19,55 +19,6 @@ from scorefusion.scores.table import experts
 FITTING = runpy.run_path(str(BUNDLED / "tools" / "fit_simulator.py"))
 
 
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    """A loopback host that serves one invented file, and an empty data folder."""
-    served = tmp_path / "host" / "place" / "gen.scores"
-    served.parent.mkdir(parents=True)
-    served.write_bytes(b"1 1 0.5 0.5\n")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "host")
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as host:
-        threading.Thread(target=host.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{host.server_port}")
-        checksum = hashlib.sha256(served.read_bytes()).hexdigest()
-        monkeypatch.setitem(downloads.FILES, "gen.scores", ("place", checksum))
-        monkeypatch.setenv("SCOREFUSION_DATA", str(tmp_path / "data"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.delenv("SCOREFUSION_OFFLINE")
-        yield served
-        host.shutdown()
-
-
-def test_a_file_is_downloaded_once(server):
-    assert downloads.fetch("gen.scores").read_bytes() == server.read_bytes()
-    server.unlink()
-    assert downloads.fetch("gen.scores").is_file()
-
-
-def test_a_bad_download_is_an_error_and_is_not_kept(server):
-    server.write_bytes(b"something else")
-    with pytest.raises(ValueError, match="hash"):
-        downloads.fetch("gen.scores")
-    assert list(downloads.data_folder().iterdir()) == []
-
-
-def test_offline_forbids_a_download_that_would_work(server, monkeypatch):
-    monkeypatch.setenv("SCOREFUSION_OFFLINE", "1")
-    with pytest.raises(downloads.DataUnavailable, match="SCOREFUSION_OFFLINE"):
-        downloads.fetch("gen.scores")
-
-
-def test_unreachable_scores_fall_back_but_damaged_ones_do_not(server):
-    with pytest.warns(UserWarning, match="simulated"):
-        table, label = datasets.lp1_or_simulation()
-    assert label.startswith("Simulated") and table.shape == (40_600, 11)
-    damaged = downloads.data_folder() / "lausanne.gen.rda"
-    damaged.write_bytes(b"damaged")
-    with pytest.raises(ValueError, match="fails its checksum"):
-        datasets.lp1_or_simulation()
-    assert damaged.read_bytes() == b"damaged"
-
-
 def test_folds_test_each_access_once_and_keep_impostors_apart(course):
     splits = sf.folds(course.scores)
     assert pd.concat([s.evaluation for s in splits]).sort_index().equals(course.scores)

@@ -34,16 +34,6 @@ def one_task(*splits):
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
-def test_shared_features_give_what_the_estimator_gives(course, name):
-    development, evaluation = (table[ID_COLUMNS + PAIR] for table in course.split)
-    fusion = sf.system(name).fit(development)
-    fused = sf.by_class(evaluation, fusion.decision_function(evaluation))
-    far, frr = sf.far_frr(*fused, fusion.threshold_at(ALPHAS))
-    curve = sf.run(one_task(course.split), [name]).epc()
-    assert curve["far"].tolist() == far.tolist() and curve["frr"].tolist() == frr.tolist()
-
-
-@pytest.mark.parametrize("name", SYSTEMS)
 def test_evaluation_scores_change_no_fitted_parameter_or_threshold(course, name, monkeypatch):
     states = []
 

@@ -85,3 +85,15 @@ def test_an_exercise_is_marked_as_before(number):
         right, wrong = namespace[answer["name"]], [lambda *arguments: 12345]
     assert solved(number, right)
     assert not any(solved(number, attempt) for attempt in [None, *wrong])
+
+
+@pytest.mark.slow
+@pytest.mark.real
+def test_reproduce_writes_the_released_results(tmp_path):
+    from scorefusion.cli import main
+
+    assert main(["reproduce", "--out", str(tmp_path)]) == 0
+    before, now = pd.read_csv(V1 / "lp1-results.csv"), pd.read_csv(tmp_path / "results.csv")
+    before = before.replace({"system": {"recommended": "recommended-v1"}})
+    assert list(now) == list(before)
+    pd.testing.assert_frame_equal(before[["system", "alpha"]].merge(now), before)

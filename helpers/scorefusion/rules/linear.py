@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Tags
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
@@ -28,6 +29,11 @@ class Mean(Rule):
         gaps = np.isnan(fused)
         fused[gaps] = np.nanmean(features[gaps], axis=1)
         return fused
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # it learns nothing from the labels
+        return tags
 
 
 class Fisher(Rule):

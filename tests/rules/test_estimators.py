@@ -1,0 +1,123 @@
+"""Features, rules and systems are real scikit-learn estimators. All scores are simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import scorefusion as sf
+from scorefusion import features, rules
+from scorefusion.datasets.simulator import Population
+from scorefusion.scores.table import ID_COLUMNS
+
+PAIR = ["DCTs-GMM", "SSC-GMM"]
+TABLE = Population(20).draw(4, 6, 2)[ID_COLUMNS + PAIR]
+
+NO_LABELS = "its labels are 1 and 2, words or many classes, which do not say who is the client"
+NOISE = "on its random labels clients score below impostors, which F-Norm refuses"
+OWN_THRESHOLD = "predict cuts at the development threshold, not at zero"
+COLUMN = "a column of labels is read without scikit-learn's warning"
+NO_COHORT = "a plain array names no probes, so there is no cohort"
+FOR_FEATURES = dict.fromkeys(["estimators_dtypes", "fit2d_1feature"], NO_LABELS)
+FOR_FUSION = FOR_FEATURES | {"classifiers_train": OWN_THRESHOLD, "supervised_y_2d": COLUMN}
+FOR_FUSION |= dict.fromkeys(
+    "classifier_data_not_an_array classifiers_classes classifiers_regression_target "
+    "classifier_not_supporting_multiclass".split(),
+    NO_LABELS,
+)
+FOR_FNORM = FOR_FEATURES | dict.fromkeys(
+    "fit_score_takes_y estimators_overwrite_params estimators_fit_returns_self dtype_object "
+    "readonly_memmap_input n_features_in_after_fitting positive_only_tag_during_fit "
+    "fit_idempotent fit_check_is_fitted n_features_in".split(),
+    NOISE,
+)
+ARGUMENTS = {"InverseTanh": [["x0"]], "GMM": [1]}
+
+
+def every(module):
+    kinds = [getattr(module, name) for name in module.__all__ if name not in ("PerExpert", "Rule")]
+    kinds = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseEstimator)]
+    return [kind(*ARGUMENTS.get(kind.__name__, [])) for kind in kinds]
+
+
+def expected_failures(estimator):
+    if isinstance(estimator, sf.Fusion):
+        return FOR_FUSION
+    special = {"FNorm": FOR_FNORM, "InverseTanh": {}}
+    return special.get(type(estimator).__name__, FOR_FEATURES if isinstance(estimator, sf.PerExpert) else {})
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "estimator",
+    [*every(features), *every(rules), sf.system("orig-margin-fisher"), sf.system("recommended")],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_scikit_learns_checks_fail_only_as_listed(estimator):
+    outcomes = check_estimator(estimator, on_fail=None, on_skip=None)
+    failed = {o["check_name"].removeprefix("check_"): o["exception"] for o in outcomes if o["status"] == "failed"}
+    assert len(outcomes) > 40
+    assert not {name: str(e) for name, e in failed.items() if name not in expected_failures(estimator)}
+
+
+@pytest.mark.parametrize("name", ["orig-margin-mean", "orig-svm", "recommended"])
+def test_an_array_gives_what_its_table_gives(name):
+    bare, labels = TABLE[PAIR], TABLE["is_client"]
+    from_table, from_array = sf.system(name).fit(bare, labels), sf.system(name).fit(bare.to_numpy(), labels)
+    for fusion, X in [(from_array, bare.to_numpy()), (from_array, bare), (from_table, bare.to_numpy())]:
+        np.testing.assert_allclose(fusion.decision_function(X), from_table.decision_function(bare))
+
+
+@pytest.mark.parametrize("labels", [(1, -1), ("client", "impostor"), (1, 0)])
+@pytest.mark.parametrize("estimator", [sf.system("orig-mean"), rules.Fisher()])
+def test_accuracy_and_predictions_in_the_users_labels(estimator, labels):
+    X, y = [[4.0], [3.0], [-3.0], [-4.0]], np.repeat(labels, 2)
+    assert estimator.fit(X, y).predict(X).tolist() == y.tolist()
+    assert estimator.score(X, y[[0, 1, 1, 2]]) == 0.75
+
+
+def test_a_nested_parameter_is_searched():
+    fusion, grid = sf.system("orig-F-mean"), {"sources__fnorm__beta": [0, 0.5], "scaling__scale__zero": ["mean"]}
+    shuffled = TABLE.sample(frac=1, random_state=0)
+    search = GridSearchCV(fusion, grid, scoring="roc_auc", cv=2).fit(shuffled, shuffled["is_client"])
+    assert len(set(search.cv_results_["mean_test_score"])) == 2 and search.best_score_ > 0.95
+    assert search.best_estimator_.sources_[1].beta == search.best_params_["sources__fnorm__beta"]
+    assert fusion.sources[1].beta is None
+    assert cross_val_score(fusion, shuffled, cv=2).min() > 0.9
+    with pytest.raises(ValueError, match="the sources are .'original', 'fnorm'."):
+        fusion.set_params(sources__znorm__beta=1)
+
+
+def test_pki_is_a_union_of_transformers_in_front_of_a_classifier():
+    sources = [sf.Original(), sf.FNorm(cross_fit=True), sf.Margin()]
+    pipeline = make_pipeline(sf.Scale(), make_union(*sources), rules.Fisher()).fit(TABLE, TABLE["is_client"])
+    fusion = sf.Fusion(sources, rules.Fisher()).fit(TABLE)
+    np.testing.assert_allclose(pipeline.decision_function(TABLE), fusion.decision_function(TABLE))
+
+
+def test_a_plain_transformer_sees_only_scores():
+    fusion = sf.Fusion([StandardScaler()], LogisticRegression(), scaling=[StandardScaler()]).fit(TABLE)
+    assert fusion.features(TABLE).shape == (len(TABLE), 2)
+
+
+def test_a_series_from_apply_is_taken_by_position():
+    class AsSeries(sf.PerExpert):
+        def apply(self, learned, y, claimed):
+            return pd.Series(y)
+
+    fold = sf.folds(TABLE)[1].evaluation
+    assert AsSeries().fit_transform(fold).equals(fold)
+
+
+def test_a_rule_that_memorises_is_announced_and_held_out_scores_cure_it():
+    forest = sf.Fusion([sf.Original()], RandomForestClassifier(30, random_state=0))
+    noisy = TABLE.assign(**{PAIR[0]: np.random.default_rng(0).normal(TABLE[PAIR[0]], 2)}).drop(columns=PAIR[1])
+    with pytest.warns(UserWarning, match="same at every alpha.*held_out"):
+        assert np.ptp(forest.fit(noisy).threshold_at([0.1, 0.9])) == 0
+    assert np.ptp(forest.set_params(held_out=3).fit(noisy).threshold_at([0.1, 0.9])) > 0.2
