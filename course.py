@@ -32,7 +32,9 @@ COMMANDS = {
 def install(extras: str) -> None:
     """Install from wheels, unless this very installation has been completed before."""
     pins = ROOT / os.environ.get("SCOREFUSION_PINS", "constraints.txt")
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + pins.read_bytes() + bytes(ROOT))
+    wanted = hashlib.sha256(
+        (ROOT / "pyproject.toml").read_bytes() + pins.read_bytes() + bytes(ROOT)
+    )
     marker, made_by = VENV / f"installed-{extras}", VENV / "made-by"
     if PYTHON.exists() and marker.exists() and marker.read_text() == wanted.hexdigest():
         return

@@ -9,8 +9,12 @@ import pytest
 from scorefusion._released import MOVED
 from scorefusion.datasets.locations import BUNDLED, PACKAGE
 
-STEPS = re.findall(r"^\| `(\w+)(?:/|\.py)` \|", (BUNDLED / "docs/contributing.md").read_text("utf-8"), re.M)
-MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE or path.stem == "cli"]
+STEPS = re.findall(
+    r"^\| `(\w+)(?:/|\.py)` \|", (BUNDLED / "docs/contributing.md").read_text("utf-8"), re.M
+)
+MODULES = [
+    path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE or path.stem == "cli"
+]
 
 
 def imported(source, package):

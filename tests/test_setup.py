@@ -19,7 +19,11 @@ from scorefusion.datasets.locations import BUNDLED
 PROJECT = tomllib.loads((BUNDLED / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 READERS, PINS = (
-    dict(line.lower().split("==") for line in (BUNDLED / name).read_text().splitlines() if line[0] != "#")
+    dict(
+        line.lower().split("==")
+        for line in (BUNDLED / name).read_text().splitlines()
+        if line[0] != "#"
+    )
     for name in ("constraints.txt", ".ci/constraints.txt")
 )
 
@@ -48,7 +52,9 @@ def test_conda_installs_the_same_packages_with_the_readers_pins():
     lines = [line.replace("==", "=").replace("-base", "") for line in conda + pip["pip"]]
     listed = dict(line.partition("=")[::2] for line in lines if line not in ("pip", "-e ."))
     assert listed.pop("python") in Requirement("python" + PROJECT["requires-python"]).specifier
-    assert set(listed) == {Requirement(line).name for line in PROJECT["dependencies"] + EXTRAS["test"]}
+    assert set(listed) == {
+        Requirement(line).name for line in PROJECT["dependencies"] + EXTRAS["test"]
+    }
     assert READERS.items() <= listed.items()
 
 

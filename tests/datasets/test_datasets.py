@@ -1,9 +1,5 @@
-import functools
-import hashlib
-import http.server
 import json
 import runpy
-import threading
 from collections import Counter
 
 import numpy as np
@@ -11,8 +7,7 @@ import pandas as pd
 import pytest
 
 import scorefusion as sf
-from scorefusion import datasets
-from scorefusion.datasets import downloads, simulator, xm2vts
+from scorefusion.datasets import simulator, xm2vts
 from scorefusion.datasets.locations import BUNDLED
 from scorefusion.scores.table import experts
 

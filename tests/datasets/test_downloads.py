@@ -34,7 +34,9 @@ def answers(tmp_path, monkeypatch):
         threading.Thread(target=host.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{host.server_port}")
         monkeypatch.setattr(downloads, "PAUSES", [0, 0])
-        monkeypatch.setitem(downloads.FILES, "gen.scores", ("place", hashlib.sha256(CONTENT).hexdigest()))
+        monkeypatch.setitem(
+            downloads.FILES, "gen.scores", ("place", hashlib.sha256(CONTENT).hexdigest())
+        )
         monkeypatch.setenv("SCOREFUSION_DATA", str(tmp_path / "data"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("SCOREFUSION_OFFLINE")
@@ -50,7 +52,12 @@ def test_passing_faults_are_retried_and_the_file_is_fetched_once(answers):
 
 @pytest.mark.parametrize(
     ("script", "cause"),
-    [([404], "404 Not Found"), ([503] * 3, "503"), ([0.6] * 3, "timed out"), ([b"<!DOCTYPE html>Sign in"], "HTML page")],
+    [
+        ([404], "404 Not Found"),
+        ([503] * 3, "503"),
+        ([0.6] * 3, "timed out"),
+        ([b"<!DOCTYPE html>Sign in"], "HTML page"),
+    ],
 )
 def test_the_message_gives_the_address_and_the_cause(answers, script, cause, monkeypatch):
     answers += script

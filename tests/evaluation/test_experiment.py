@@ -7,7 +7,6 @@ from sklearn.ensemble import RandomForestClassifier
 import scorefusion as sf
 from scorefusion.evaluation import cache, experiment
 from scorefusion.rules import Mean
-from scorefusion.scores.metrics import ALPHAS
 from scorefusion.scores.table import ID_COLUMNS
 
 PAIR = ["DCTs-GMM", "PAC-GMM"]

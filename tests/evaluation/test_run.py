@@ -20,12 +20,12 @@ from scorefusion.scores.metrics import ALPHAS
 from scorefusion.scores.table import ID_COLUMNS
 
 PAIRS = [["DCTs-GMM", "SSC-GMM"], ["FH-MLP", "SSC-GMM"]]
-TABLE = Population(12).draw(4, 6, 2).assign(**{"info:probe": lambda t: t["true_id"] + (t.index % 2).astype(str)})
+TABLE = Population(12).draw(4, 6, 2).assign(**{"info:probe": lambda t: t.index // 2 % 3})
 TABLE["quality:SSC-GMM"] = np.random.default_rng(0).random(len(TABLE))
 SPLITS = sf.folds(TABLE, 2)
 BENCHMARK = sf.Benchmark("Simulated", [sf.Task(" + ".join(pair), pair, SPLITS) for pair in PAIRS])
 NAMED = {*PAPER_A, *PAPER_B, "recommended", "recommended-v1"}
-NAMED |= {f"{source}-mean" for source in SOURCES} | {f"orig-{rule}" for rule in RULES}
+NAMED |= {f"{source}-mean" for source in SOURCES} | {f"tanh-{rule}" for rule in RULES}
 
 
 @pytest.fixture(autouse=True)
@@ -66,17 +66,25 @@ def test_run_equals_fitting_by_hand(name):
     scores, accepted = [], []
     for pair in PAIRS:
         for split in SPLITS:
-            development, evaluation = (t[[*ID_COLUMNS, *pair, "info:probe", "quality:SSC-GMM"]] for t in split)
+            development, evaluation = (
+                t[[*ID_COLUMNS, *pair, "info:probe", "quality:SSC-GMM"]] for t in split
+            )
             fitted = clone(fusion).fit(development)
             scores.append(fitted.decision_function(evaluation))
-            accepted.append(scores[-1][~evaluation["is_client"], None] > fitted.threshold_at(ALPHAS))
-    np.testing.assert_allclose(results.scores(name)["score"], np.concatenate(scores), rtol=1e-9, atol=1e-12)
+            accepted.append(
+                scores[-1][~evaluation["is_client"], None] > fitted.threshold_at(ALPHAS)
+            )
+    np.testing.assert_allclose(
+        results.scores(name)["score"], np.concatenate(scores), rtol=1e-9, atol=1e-12
+    )
     assert results.epc()["fa"].tolist() == np.vstack(accepted).sum(axis=0).tolist()
 
 
 def test_a_grid_search_is_a_system_and_a_bare_classifier_is_not():
     search = GridSearchCV(sf.system("orig-svm"), {"rule__C": [0.5]}, cv=2)
-    results = sf.run(BENCHMARK, {"search": search, "fixed": sf.system("orig-svm").set_params(rule__C=0.5)})
+    results = sf.run(
+        BENCHMARK, {"search": search, "fixed": sf.system("orig-svm").set_params(rule__C=0.5)}
+    )
     assert results.scores("search").equals(results.scores("fixed"))
     with pytest.raises(ValueError, match="'mine' sets no thresholds"):
         sf.run(BENCHMARK, {"mine": Mean()})
@@ -87,13 +95,20 @@ def test_scores_are_the_evaluation_rows_with_their_task_and_split():
     scores = results.scores("orig-mean")
     rows = scores[(scores["task"] == "FH-MLP + SSC-GMM") & (scores["split"] == 1)]
     pd.testing.assert_frame_equal(rows[list(TABLE)], SPLITS[1].evaluation)
-    assert len(scores) == 2 * len(TABLE) == 2 * len(results.select("FH-MLP + SSC-GMM").scores("orig-mean"))
+    assert (
+        len(scores)
+        == 2 * len(TABLE)
+        == 2 * len(results.select("FH-MLP + SSC-GMM").scores("orig-mean"))
+    )
     assert sf.run(BENCHMARK, ["orig-mean"]).scores("orig-mean").equals(scores)  # from the cache
 
 
 def test_results_own_their_data():
     development, evaluation = (table.copy() for table in SPLITS[0])
-    results = sf.run(sf.Benchmark("", [sf.Task("t", PAIRS[0], [sf.Split(development, evaluation)])]), ["orig-mean"])
+    results = sf.run(
+        sf.Benchmark("", [sf.Task("t", PAIRS[0], [sf.Split(development, evaluation)])]),
+        ["orig-mean"],
+    )
     before = results.epc(), results.scores("orig-mean")
     evaluation.sort_values("SSC-GMM", inplace=True)
     evaluation["is_client"] = False
@@ -113,7 +128,9 @@ def test_a_cached_run_repeats_its_warnings():
 
 def test_the_key_knows_types_and_every_folder_that_computes(tmp_path):
     def fingerprint(table):
-        return cache.fingerprint(sf.Benchmark("", [sf.Task("t", PAIRS[0], [sf.Split(table, table)])]))
+        return cache.fingerprint(
+            sf.Benchmark("", [sf.Task("t", PAIRS[0], [sf.Split(table, table)])])
+        )
 
     assert fingerprint(TABLE) != fingerprint(TABLE.astype({"claimed_id": int}))
     (source := tmp_path / "rules" / "deep" / "rule.py").parent.mkdir(parents=True)
@@ -126,7 +143,12 @@ def test_memory_grows_with_accesses_and_systems_alone():
         table = Population(50).draw(3, impostors)
         benchmark = sf.Benchmark("", [sf.Task("t", PAIRS[0], [sf.Split(table, table)])])
         tracemalloc.start()
-        sf.run(benchmark, dict.fromkeys("abcd"[:systems], "orig-mean"), np.linspace(0, 1, alphas), cache=False).epc()
+        sf.run(
+            benchmark,
+            dict.fromkeys("abcd"[:systems], "orig-mean"),
+            np.linspace(0, 1, alphas),
+            cache=False,
+        ).epc()
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
@@ -140,7 +162,12 @@ def test_a_local_dask_cluster_gives_the_same_results():
     from distributed import Client
 
     names = ["orig-F-margin-svm", "recommended"]
-    cluster = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    cluster = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
     with Client(**cluster) as client, joblib.parallel_config(backend="dask"):
         spread = sf.run(BENCHMARK, names, n_jobs=2, cache=False)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

@@ -42,6 +42,10 @@ def test_every_writer_in_the_package_is_given_a_draft():
     writers = {"to_csv", "savefig", "write_text", "write_bytes", "savez", "copyfile"}
     for path in PACKAGE.rglob("*.py"):
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(call, ast.Call) and getattr(call.func, "attr", "") in writers and call.args:
+            if (
+                isinstance(call, ast.Call)
+                and getattr(call.func, "attr", "") in writers
+                and call.args
+            ):
                 in_memory = ast.unparse(call.args[0]) == "file"
                 assert in_memory or "draft" in ast.unparse(call), (path.name, ast.unparse(call))

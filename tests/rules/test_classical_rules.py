@@ -29,7 +29,9 @@ def test_the_product_refuses_signed_scores_and_survives_many_small_ones():
     with pytest.raises(ValueError, match="minmax-product"):
         sf.system("orig-product").fit(X, Y)
     small = np.full((2, 74), 1e-9)
-    assert Product().fit(small, [1, 0]).decision_function(small) == pytest.approx(small[:, 0], rel=1e-9, abs=0)
+    assert Product().fit(small, [1, 0]).decision_function(small) == pytest.approx(
+        small[:, 0], rel=1e-9, abs=0
+    )
 
 
 @pytest.mark.parametrize(

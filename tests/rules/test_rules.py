@@ -59,3 +59,22 @@ def test_each_class_gets_its_own_number_of_components():
     features = np.vstack([X[Y], np.random.default_rng(0).permutation(BLOBS)])
     rule = GMM((1, 2)).fit(features, np.arange(len(features)) < 500)
     assert (rule.client_.n_components, rule.impostor_.n_components) == (1, 2)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_quick_routes_equal_scikit_learns(seed):
+    from sklearn.cluster import KMeans
+    from sklearn.svm import LinearSVC
+
+    from scorefusion.rules.kmeans import kmeans
+    from scorefusion.rules.svm import newton
+
+    rng = np.random.default_rng(seed)
+    points, weights = rng.normal(size=(500, 2)) ** 3, rng.integers(1, 9, 500).astype(float)
+    for k in (2, 4, 8):
+        theirs = KMeans(k, n_init=1, random_state=seed).fit_predict(points, sample_weight=weights)
+        assert kmeans(points, weights, k, seed).tolist() == theirs.tolist()
+    sign = np.sign(points[:, 0] + rng.normal(size=500))
+    machine = LinearSVC(C=1, dual=False, tol=1e-10).fit(points, sign, sample_weight=weights)
+    w = newton(np.vstack([points.T, np.ones(500)]) * sign, weights, np.zeros(3))
+    assert w == pytest.approx(np.append(machine.coef_, machine.intercept_), abs=1e-5)

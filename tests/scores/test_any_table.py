@@ -35,7 +35,9 @@ def clean():
 def disguised(table, rng, spelling, shuffle):
     order = rng.permutation(len(table)) if shuffle else np.arange(len(table))
     table = table.assign(is_client=np.where(table["is_client"], *spelling)).iloc[order]
-    table = table.reset_index().assign(site="Bern", **{"info:age": rng.integers(18, 80, len(table))})
+    table = table.reset_index().assign(
+        site="Bern", **{"info:age": rng.integers(18, 80, len(table))}
+    )
     table["quality:SSC-GMM"] = rng.random(len(table))
     table["claimed_id"] = table["claimed_id"].astype(rng.choice(["int", "category", "object"]))
     return table.set_axis(rng.integers(0, 9, len(table)))[rng.permutation(table.columns)]
@@ -46,7 +48,10 @@ def disguised(table, rng, spelling, shuffle):
 def test_order_index_spelling_and_context_change_no_result(clean, seed, spelling, shuffle):
     rng = np.random.default_rng(seed)
     systems = [name for name in SYSTEMS if not (shuffle and name in BY_POSITION)]
-    tables = disguised(DEVELOPMENT, rng, spelling, shuffle), disguised(EVALUATION, rng, spelling, True)
+    tables = (
+        disguised(DEVELOPMENT, rng, spelling, shuffle),
+        disguised(EVALUATION, rng, spelling, True),
+    )
     results = run(*tables, systems)
     pd.testing.assert_frame_equal(results.epc(), clean.epc(*systems))
     for name in systems:
@@ -56,7 +61,10 @@ def test_order_index_spelling_and_context_change_no_result(clean, seed, spelling
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_labels_are_read_as_the_file_reader_reads_them(spelling):
-    assert sf.score_table(None, None, spelling, {"y": [9, 1]})["is_client"].tolist() == [True, False]
+    assert sf.score_table(None, None, spelling, {"y": [9, 1]})["is_client"].tolist() == [
+        True,
+        False,
+    ]
     assert sf.by_class(pd.DataFrame({"is_client": spelling, "y": [9, 1]}), "y") == ([9], [1])
 
 
@@ -67,7 +75,9 @@ def test_what_is_no_label_is_named(label):
 
 
 def test_no_label_or_id_reaches_a_classifier_through_a_pipeline():
-    noise = DEVELOPMENT.assign(**dict(zip(PAIR, np.random.default_rng(0).random((2, 240)), strict=True)))
+    noise = DEVELOPMENT.assign(
+        **dict(zip(PAIR, np.random.default_rng(0).random((2, 240)), strict=True))
+    )
     pipeline = make_pipeline(sf.Scale("mean"), LogisticRegression(class_weight="balanced"))
     accuracy = cross_val_score(pipeline, noise, noise["is_client"], scoring="balanced_accuracy")
     assert accuracy.mean() < 0.65
@@ -75,16 +85,22 @@ def test_no_label_or_id_reaches_a_classifier_through_a_pipeline():
 
 
 def test_row_numbers_and_text_are_no_experts_and_whole_numbers_are_questioned():
-    table = DEVELOPMENT.reset_index().reset_index().assign(note="ok", session=pd.Categorical([1] * 240))
+    table = (
+        DEVELOPMENT.reset_index().reset_index().assign(note="ok", session=pd.Categorical([1] * 240))
+    )
     assert sf.system("orig-mean").fit(table).experts_ == PAIR
     with pytest.warns(UserWarning, match="info:age"):
         sf.system("orig-mean").fit(table.assign(age=np.arange(240) % 50))
 
 
 def test_scores_that_were_read_as_text():
-    table = pd.DataFrame({"a": ["0.5", "1.5", None], "b": pd.array([1, None, 2], "Int64"), "c": "7"})
+    table = pd.DataFrame(
+        {"a": ["0.5", "1.5", None], "b": pd.array([1, None, 2], "Int64"), "c": "7"}
+    )
     assert experts(table) == ["a", "b"]
-    np.testing.assert_equal(checked(table)[["a", "b"]].to_numpy(), [[0.5, 1], [1.5, np.nan], [np.nan, 2]])
+    np.testing.assert_equal(
+        checked(table)[["a", "b"]].to_numpy(), [[0.5, 1], [1.5, np.nan], [np.nan, 2]]
+    )
     with pytest.raises(ValueError, match="'a' mixes numbers and text"):
         checked(table.assign(a=["0.5", "1.5", "failed"]))
 
@@ -92,7 +108,9 @@ def test_scores_that_were_read_as_text():
 def test_a_table_without_labels_is_scored_but_not_fitted():
     fusion = sf.system("recommended").fit(DEVELOPMENT)
     bare = EVALUATION.drop(columns=["is_client", "true_id"])
-    np.testing.assert_array_equal(fusion.decision_function(bare), fusion.decision_function(EVALUATION))
+    np.testing.assert_array_equal(
+        fusion.decision_function(bare), fusion.decision_function(EVALUATION)
+    )
     for call in (fusion.fit, sf.folds, lambda table: run(DEVELOPMENT, table)):
         with pytest.raises(ValueError, match="no 'is_client' column"):
             call(bare)
@@ -134,14 +152,21 @@ def test_an_access_is_scored_from_the_experts_that_it_has(name, development):
 
 
 def test_the_mean_of_one_expert_is_that_experts_scaled_score():
-    alone = sf.system("orig-mean").fit(DEVELOPMENT.drop(columns=PAIR[0])).decision_function(EVALUATION)
+    alone = (
+        sf.system("orig-mean").fit(DEVELOPMENT.drop(columns=PAIR[0])).decision_function(EVALUATION)
+    )
     fusion = sf.system("orig-mean").fit(DEVELOPMENT)
-    np.testing.assert_allclose(fusion.decision_function(EVALUATION.assign(**{PAIR[0]: np.nan})), alone)
+    np.testing.assert_allclose(
+        fusion.decision_function(EVALUATION.assign(**{PAIR[0]: np.nan})), alone
+    )
 
 
 @pytest.mark.parametrize("rule", ["fisher", "logistic", "svm", "gmm"])
 def test_other_systems_refuse_missing_scores_by_name(rule):
-    for tables in [(with_gaps(DEVELOPMENT, 0), EVALUATION), (DEVELOPMENT, with_gaps(EVALUATION, 0))]:
+    for tables in [
+        (with_gaps(DEVELOPMENT, 0), EVALUATION),
+        (DEVELOPMENT, with_gaps(EVALUATION, 0)),
+    ]:
         with pytest.raises(ValueError, match=f"'orig-{rule}'.*missing scores.*'DCTs-GMM' lacks"):
             run(*tables, [f"orig-{rule}"])
 
@@ -150,7 +175,9 @@ def test_other_systems_refuse_missing_scores_by_name(rule):
 @pytest.mark.parametrize("name", ["orig-mean", "orig-gmm", "orig-svm", "orig-max", "recommended"])
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_failure_that_is_to_be_rejected_is_rejected(name, sign):
-    development, evaluation = (t.assign(**{PAIR[0]: sign * t[PAIR[0]]}) for t in (DEVELOPMENT, EVALUATION))
+    development, evaluation = (
+        t.assign(**{PAIR[0]: sign * t[PAIR[0]]}) for t in (DEVELOPMENT, EVALUATION)
+    )
     evaluation.loc[0, PAIR] = np.nan, 99.0
     table = sf.read_scores(evaluation, failures="reject")
     fusion = sf.system(name).fit(development)
@@ -160,7 +187,9 @@ def test_a_failure_that_is_to_be_rejected_is_rejected(name, sign):
 
 def test_an_infinite_score_is_fused_as_the_highest_one():
     fusion, top = sf.system("orig-mean").fit(DEVELOPMENT), DEVELOPMENT[PAIR[0]].max()
-    one, other = (fusion.decision_function(EVALUATION.assign(**{PAIR[0]: y})) for y in (np.inf, top))
+    one, other = (
+        fusion.decision_function(EVALUATION.assign(**{PAIR[0]: y})) for y in (np.inf, top)
+    )
     np.testing.assert_array_equal(one, other)
 
 

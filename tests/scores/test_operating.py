@@ -22,7 +22,9 @@ def roc(client, impostor):
     return far, 1 - accepted
 
 
-@pytest.mark.parametrize(("far", "frr", "threshold"), [(0.1, 0.4, 18.25), (0.05, 0.6, 19.5), (0.07, 0.6, 19.5)])
+@pytest.mark.parametrize(
+    ("far", "frr", "threshold"), [(0.1, 0.4, 18.25), (0.05, 0.6, 19.5), (0.07, 0.6, 19.5)]
+)
 def test_frr_at_far_by_hand(far, frr, threshold):
     scores = [9.5, 17.5, 18.5, 20.5, 30], range(1, 21)
     assert (sf.frr_at_far(*scores, far), sf.threshold_at_far(*scores, far)) == (frr, threshold)
@@ -57,12 +59,16 @@ def test_against_scikit_learn_and_llreval(seed):
         assert sf.frr_at_far(client, impostor, wanted) == pytest.approx(frr[far <= wanted].min())
     for p, miss, accept in [(0.01, 10, 1), (0.5, 1, 1), (0.9, 1, 2)]:
         weights = np.array([accept * (1 - p), miss * p]) / min(accept * (1 - p), miss * p)
-        assert sf.min_dcf(client, impostor, p, miss, accept) == pytest.approx((weights @ [far, frr]).min())
+        assert sf.min_dcf(client, impostor, p, miss, accept) == pytest.approx(
+            (weights @ [far, frr]).min()
+        )
         odds = p * miss / ((1 - p) * accept)
         rates = np.mean(np.exp(impostor) * odds > 1), np.mean(np.exp(client) * odds <= 1)
         assert sf.act_dcf(client, impostor, p, miss, accept) == pytest.approx(weights @ rates)
     assert sf.cllr(client, impostor) == pytest.approx(their_cllr(client, impostor))
-    assert sf.min_cllr(client, impostor) == pytest.approx(tarnon_2_eer_cllr_mincllr(client, impostor)[2])
+    assert sf.min_cllr(client, impostor) == pytest.approx(
+        tarnon_2_eer_cllr_mincllr(client, impostor)[2]
+    )
 
 
 @seeds

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
 from scorefusion.rules.base import INNER_FOLDS, Rule, need_both_classes
-from scorefusion.rules.mixtures import BinnedMixture, Cells
+from scorefusion.rules.mixtures import Cells, fit_together
 from scorefusion.scores.table import Bools, Floats
 
 
@@ -49,15 +49,19 @@ class GMM(Rule):
     def _best(self, points: Floats) -> Any:
         sizes = np.atleast_1d(self.components).tolist()
         sizes = [k for k in sizes if INNER_FOLDS * k <= len(points)] or [min(sizes)]
-        likelihood = np.zeros(len(sizes))
+        best = 0
         if len(sizes) > 1:
-            for train, test in KFold(INNER_FOLDS).split(points):
-                mixtures = self._mixtures(points[train], sizes)
-                likelihood += [mixture.score_samples(points[test]).mean() for mixture in mixtures]
-        return self._mixtures(points, [sizes[likelihood.argmax()]])[0]
+            trains, tests = zip(*KFold(INNER_FOLDS).split(points), strict=True)
+            fitted = self._mixtures([points[train] for train in trains], sizes, on_trial=True)
+            likelihoods = [
+                [mixture.score_samples(held_out).mean() for mixture in mixtures]
+                for mixtures, held_out in zip(fitted, (points[test] for test in tests), strict=True)
+            ]
+            best = int(np.sum(likelihoods, axis=0).argmax())
+        return self._mixtures([points], [sizes[best]], on_trial=False)[0][0]
 
-    def _mixtures(self, points: Floats, sizes: list[int]) -> list[Any]:
+    def _mixtures(self, samples: list[Floats], sizes: list[int], on_trial: bool) -> list[list[Any]]:
         if self.exact:
-            return [GaussianMixture(k, random_state=self.random_state).fit(points) for k in sizes]
-        cells = Cells(points)
-        return [BinnedMixture(k, self.random_state).fit(cells) for k in sizes]
+            seed = self.random_state
+            return [[GaussianMixture(k, random_state=seed).fit(x) for k in sizes] for x in samples]
+        return fit_together([*map(Cells, samples)], sizes, self.random_state, on_trial)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils import Tags
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.utils import Tags
 
 from scorefusion.rules.base import Rule, need_both_classes
 from scorefusion.scores.table import Bools, Floats

@@ -6,12 +6,13 @@ cell keeps its count and its exact first and second moments, so the M-step loses
 alone in its cell, as in the tails, is treated exactly as ordinary EM treats it.
 """
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
+from scorefusion.rules.kmeans import kmeans
 from scorefusion.scores.table import Floats
 
 CELL = 1 / 16  # the side of a grid cell, in standard deviations
@@ -21,9 +22,13 @@ TOLERANCE, MAX_ITERATIONS, RIDGE = 1e-3, 100, 1e-6
 
 
 def _moments(points: Floats) -> Floats:
-    """Rows (1, x, x x'): a Gaussian's log density is linear in them."""
-    products = (points[:, :, None] * points[:, None, :]).reshape(len(points), -1)
-    return np.column_stack([np.ones(len(points)), points, products])
+    """A column (1, x, x x') for each point: a Gaussian's log density is linear in it."""
+    n, d = points.shape
+    moments = np.empty((1 + d + d * d, n))
+    moments[0], moments[1 : 1 + d] = 1, points.T
+    x = moments[1 : 1 + d]
+    np.multiply(x[:, None], x[None], out=moments[1 + d :].reshape(d, d, n))
+    return moments
 
 
 class Cells:
@@ -34,18 +39,22 @@ class Cells:
     """
 
     def __init__(self, points: Floats) -> None:
-        grid = points
+        grid = np.ascontiguousarray(points.T)
         if len(points) > FEW:
-            side = CELL * np.where(np.ptp(points, axis=0) > 0, points.std(axis=0), 1)
-            grid = np.floor((points - points.min(axis=0)) / side)
-        cell = np.zeros(len(points), dtype=np.int64)
-        for column in grid.T:
-            steps, distinct = pd.factorize(column)
-            cell = pd.factorize(cell * len(distinct) + steps)[0]
-        sums = np.column_stack([np.bincount(cell, column) for column in _moments(points).T])
-        self.counts = sums[:, 0]
-        self.moments = sums / sums[:, :1]
-        self.centres = self.moments[:, 1 : 1 + points.shape[1]]
+            low = grid.min(axis=1, keepdims=True)
+            spread = np.where(grid.max(axis=1, keepdims=True) > low, grid.std(axis=1)[:, None], 1)
+            grid = np.floor((grid - low) / (CELL * spread)).astype(np.int64)
+        cell, size = np.zeros(len(points), dtype=np.int64), 1
+        for column in grid:
+            steps = column if len(points) > FEW else pd.factorize(column)[0]
+            if size > 2**40:  # renumber before the product can overflow
+                cell, size = pd.factorize(cell)[0], len(points)
+            cell, size = cell * (steps.max() + 1) + steps, size * int(steps.max() + 1)
+        cell = pd.factorize(cell)[0]
+        sums = np.array([np.bincount(cell, row) for row in _moments(points)])
+        self.counts = sums[0]
+        self.moments = sums / sums[0]
+        self.centres = np.ascontiguousarray(self.moments[1 : 1 + points.shape[1]].T)
 
 
 class BinnedMixture:
@@ -57,46 +66,93 @@ class BinnedMixture:
     array([0.399])
     """
 
+    coefficients_: Floats
+
     def __init__(self, n_components: int, random_state: int = 0) -> None:
         self.n_components = n_components
         self.random_state = random_state
 
     def fit(self, cells: Cells) -> Self:
         """Iterate until the mean log-likelihood gains less than the tolerance."""
-        k = min(self.n_components, len(cells.counts))
-        shares = np.ones((1, len(cells.counts)))
-        if k > 1:
-            start = KMeans(k, n_init=1, random_state=self.random_state)
-            shares = np.eye(k)[:, start.fit_predict(cells.centres, sample_weight=cells.counts)]
-        weights, previous = cells.counts / cells.counts.sum(), -np.inf
-        for _ in range(MAX_ITERATIONS):
-            self._maximise((shares * weights) @ cells.moments, cells.centres.shape[1])
-            log_density, shares = self._expect(cells.moments)
-            likelihood = weights @ log_density
-            if abs(likelihood - previous) < TOLERANCE:
-                break
-            previous = likelihood
+        self.coefficients_ = fit_together([cells], [self.n_components], self.random_state)[0][
+            0
+        ].coefficients_
         return self
 
     def score_samples(self, points: Floats) -> Floats:
         """The log density at each point. Nothing is binned here."""
         blocks = np.array_split(points, 1 + points.size * points.shape[1] // 2**15)
-        return np.concatenate([self._expect(_moments(block))[0] for block in blocks])
+        return np.concatenate([_log_density(self.coefficients_, _moments(b))[0] for b in blocks])
 
-    def _maximise(self, sums: Floats, d: int) -> None:
-        weight = sums[:, 0] + np.finfo(float).eps
-        mean = sums[:, 1 : 1 + d] / weight[:, None]
-        second = sums[:, 1 + d :].reshape(-1, d, d) / weight[:, None, None]
-        covariance = second - mean[:, :, None] * mean[:, None, :] + RIDGE * np.eye(d)
-        precision = np.linalg.inv(covariance)
-        linear = np.einsum("kij,kj->ki", precision, mean)
-        log_volume = np.linalg.slogdet(2 * np.pi * covariance)[1]
-        constant = np.log(weight) - (log_volume + (linear * mean).sum(axis=1)) / 2
-        self.coefficients_ = np.column_stack([constant, linear, -precision.reshape(-1, d * d) / 2])
 
-    def _expect(self, moments: Floats) -> tuple[Floats, Floats]:
-        joint = self.coefficients_ @ moments.T
-        peak = joint.max(axis=0)
-        shares = np.exp(np.maximum(joint - peak, -100))  # exp is slow where it underflows
-        total = shares.sum(axis=0)
-        return peak + np.log(total), shares / total
+def fit_together(
+    samples: list[Cells], sizes: list[int], random_state: int, on_trial: bool = False
+) -> list[list[BinnedMixture]]:
+    """A mixture of each size for each sample. They iterate in step, and share each M-step's calls.
+
+    Fits ``on_trial`` only choose a size: they start from ``kmeans``, and take their exponentials in
+    single precision.
+    """
+    mixtures = [[BinnedMixture(k, random_state) for k in sizes] for _ in samples]
+    running, precision = [], np.float32 if on_trial else np.float64
+    for cells, row in zip(samples, mixtures, strict=True):
+        weights = cells.counts / cells.counts.sum()
+        for mixture in row:
+            start = _start(cells, mixture.n_components, random_state, on_trial)
+            running.append((mixture, cells, weights, (start * weights) @ cells.moments.T, -np.inf))
+    for _ in range(MAX_ITERATIONS):
+        sums = [run[3] for run in running]
+        coefficients, still, first = _maximise(np.vstack(sums), samples[0].centres.shape[1]), [], 0
+        for mixture, cells, weights, own, previous in running:
+            mixture.coefficients_, first = coefficients[first : first + len(own)], first + len(own)
+            density, shares, total = _log_density(mixture.coefficients_, cells.moments, precision)
+            if abs((likelihood := weights @ density) - previous) >= TOLERANCE:
+                still.append(
+                    (
+                        mixture,
+                        cells,
+                        weights,
+                        shares @ (cells.moments * (weights / total)).T,
+                        likelihood,
+                    )
+                )
+        if not (running := still):
+            break
+    return mixtures
+
+
+def _start(cells: Cells, components: int, random_state: int, on_trial: bool) -> Floats:
+    """Each cell's share in each component, from k-means."""
+    if (k := min(components, len(cells.counts))) == 1:
+        return np.ones((1, len(cells.counts)))
+    if on_trial and isinstance(random_state, int):
+        return np.eye(k)[:, kmeans(cells.centres, cells.counts, k, random_state)]
+    means = KMeans(k, n_init=1, random_state=random_state)
+    return np.eye(k)[:, means.fit_predict(cells.centres, sample_weight=cells.counts)]
+
+
+def _maximise(sums: Floats, d: int) -> Floats:
+    """From each component's summed moments to the coefficients of its weighted log density."""
+    weight = sums[:, 0] + np.finfo(float).eps
+    mean = sums[:, 1 : 1 + d] / weight[:, None]
+    second = sums[:, 1 + d :].reshape(-1, d, d) / weight[:, None, None]
+    covariance = second - mean[:, :, None] * mean[:, None, :] + RIDGE * np.eye(d)
+    precision = np.linalg.inv(covariance)
+    linear = np.einsum("kij,kj->ki", precision, mean)
+    log_volume = np.linalg.slogdet(2 * np.pi * covariance)[1]
+    constant = np.log(weight) - (log_volume + (linear * mean).sum(axis=1)) / 2
+    return np.column_stack([constant, linear, -precision.reshape(-1, d * d) / 2])
+
+
+def _log_density(
+    coefficients: Floats, moments: Floats, precision: type = np.float64
+) -> tuple[Any, ...]:
+    """The log density of each column, the components' unscaled shares in it, and their total."""
+    joint = coefficients @ moments
+    peak = joint.max(axis=0)
+    joint -= peak
+    shares = joint.astype(precision, copy=False)
+    floor = -100 if precision is np.float64 else -80  # exp is slow where it underflows
+    np.exp(np.maximum(shares, floor, out=shares), out=shares)
+    total = shares.sum(axis=0)
+    return peak + np.log(total), shares, total
