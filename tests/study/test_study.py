@@ -216,3 +216,14 @@ def test_a_failed_save_leaves_no_file(tmp_path):
     with pytest.raises(ValueError, match="needs an expert"):
         study.save(tmp_path, {}, {}, Data([], "Mine"), study.Report(), files)
     assert not list((tmp_path / "run-1").iterdir())
+
+
+def test_the_bootstrap_s_warnings_are_passed_on_once_and_again_after_a_rerun():
+    splits = [sf.Split(*(table_of(3 * OWN + OUTSIDE, seed=seed) for seed in (0, 1)))]
+    results = study.fit(splits, ["orig-mean", "margin-mean"], "", study.Report())
+    step = study.Steps({})
+    for number in (1, 2, 1):
+        with step(number):
+            study.results_table(results, 0.95, 20)
+        errors, people = step.report.lines
+        assert "only 12 clients" in people and "Likewise for 'orig-mean', 'margin-mean'" in errors

@@ -139,7 +139,7 @@ def test_xm2vts_files_get_every_system_and_right_numbers(run_all):
     assert out.saved("results")["mean WER (%)"][0] == pytest.approx(100 * wer)
     assert out.verdict("orig-mean") == "better"
     assert "Significantly better than the best expert: orig-mean" in out.text
-    assert "20 clients and 12 impostors" in out.text
+    assert "20 clients and 24 impostors" in out.text  # of both sets: thresholds are redrawn
 
     assert {path.name for path in out.folder.iterdir()} == FILES
     assert (out.folder / "epc.pdf").read_bytes().startswith(b"%PDF")

@@ -1,6 +1,5 @@
 """The field's metrics for each expert of a score table: what ``scorefusion evaluate`` prints."""
 
-import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +16,7 @@ from scorefusion.scores.metrics import eer
 from scorefusion.scores.operating import act_dcf, cmc, frr_at_far, min_adcf, min_dcf
 from scorefusion.scores.table import ID_COLUMNS, Bools, Floats, Ints, bona_fide, checked, experts
 from scorefusion.study.checking import failed, scores_of
-from scorefusion.study.report import Report
+from scorefusion.study.report import Report, kind_of
 
 FARS = (0.01, 0.001, 0.0001)
 MOST_GROUPS = 200
@@ -275,7 +274,7 @@ def _pass_on(cautions: dict[str, list[Row]], everyone: list[Row], report: Report
     """One line for each kind of warning, however many rows gave it with counts of their own."""
     kinds = defaultdict(list)
     for text in cautions:
-        kinds[re.sub(r"\d+|acceptance|rejection", "", text)].append(text)
+        kinds[kind_of(text)].append(text)
     for first, *rest in kinds.values():
         line = report.wording(first).removesuffix(".") + _naming(cautions[first], everyone)
         if others := [row for text in rest for row in cautions[text]]:

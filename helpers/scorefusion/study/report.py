@@ -1,13 +1,26 @@
 """What a study tells its reader, kept as plain text because it quotes the reader's own names."""
 
 import html
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from IPython.display import display
 
+from scorefusion.evaluation import IntervalWarning
+
 WARNING = "Warning: "
+_NAME = r"(?<!\w)'[^']*'"
+
+
+def kind_of(caution: str) -> str:
+    """A warning about an interval without its names and counts, which differ between systems.
+
+    >>> kind_of("'a' makes 3 false rejections") == kind_of("'b' makes 5 false acceptances")
+    True
+    """
+    return re.sub(rf"{_NAME}|\d+|acceptance|rejection", "", caution)
 
 
 class Report:
@@ -25,6 +38,7 @@ class Report:
         self._once = once  # otherwise a cell that is run again shows its lines again
         self.lines: list[str] = []
         self._new: list[str] = []
+        self._heard: dict[str, int] = {}  # each warning, and the length of the report at the time
 
     def note(self, text: str) -> None:
         """Record a fact."""
@@ -43,12 +57,22 @@ class Report:
         """Record Python's warnings here, where they would otherwise be printed."""
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
             yield
+        kinds: dict[str, list[str]] = {}
         for warning in caught:
-            self.warn(self.wording(f"{prefix}{warning.message}"))
+            text = self.wording(f"{prefix}{warning.message}")
+            if not (self._once and text in self._heard):
+                self._heard[text] = len(self.lines)
+                kind = kind_of(text) if warning.category is IntervalWarning else text
+                kinds.setdefault(kind, []).append(text)
+        for first, *rest in kinds.values():
+            names = dict.fromkeys(name for text in rest for name in re.findall(_NAME, text))
+            others = [name for name in names if name not in first]
+            self.warn(first + (f" Likewise for {', '.join(others)}." if others else ""))
 
     def keep(self, lines: int) -> None:
         """Forget all but the first lines."""
         self.lines, self._new = self.lines[:lines], []
+        self._heard = {text: place for text, place in self._heard.items() if place < lines}
 
     def show(self) -> None:
         """Put on the page whatever was recorded since the last call."""

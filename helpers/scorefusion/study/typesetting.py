@@ -90,7 +90,7 @@ def _number(x: float, metric: str, unit: str = "%") -> str:
         return "-"
     if "DCF" in metric or "Cllr" in metric:
         return f"{x:.3f}" if x < 1000 else f"{x:.3g}"
-    return f"{100 * x:.{3 if 0 < x < 0.001 else 2}f}{unit}"
+    return f"{100 * x:.1g}{unit}" if 0 < x < 0.0001 else f"{100 * x:.2f}{unit}"
 
 
 def _rows(table: pd.DataFrame, escape: Callable[[object], str]) -> list[list[str]]:
