@@ -137,6 +137,13 @@ def test_an_expert_or_group_with_one_class_gets_no_numbers(typed):
     assert pd.read_csv("r/metrics.csv")["EER"].notna().tolist() == [1, 0, 0, 0, 1, 0]
 
 
+def test_infinite_huge_and_constant_scores_can_be_drawn(typed):
+    rows = "1,inf,1e20,1e300\n1,0.5,1e20,2.5\n0,-inf,1e20,-1e308\n0,0.7,1e20,1e308\n"
+    Path("s.csv").write_text(f"label,llr,constant,huge\n{rows}")
+    done = typed("evaluate s.csv --out r --replicates 40")
+    assert done.status == 0 and done.cell("constant", "EER") == "50.00%"
+
+
 def test_matrices_give_rank_1_along_either_axis(typed):
     cells = np.array([[9, 1, 2], [8, 5, 5], [1, 2, 3.5]])
     for name, sign in [("face", 1), ("iris", -1)]:
@@ -167,7 +174,8 @@ def test_rank_1_is_the_start_of_the_cmc_with_ties_and_several_mates():
         ("evaluate latin.csv", "--encoding cp1252"),
         ("evaluate eval.csv --encoding nonsense", "--encoding"),
         ("evaluate gap.csv --failures error", "--failures missing"),
-        ("evaluate eval.csv --format nonsense", "format"),
+        ("evaluate eval.csv --format nonsense", "--format must be one of"),
+        ("evaluate eval.csv --distances iris", "Choose --distances from"),
         ("evaluate eval.csv --column Subjet=claimed_id", "no column 'Subjet'"),
         ("evaluate eval.csv --column voice", "NAME=ROLE"),
         ("evaluate eval.csv --by site", "Choose --by from"),

@@ -18,6 +18,7 @@ from scorefusion.study.checking import classes, equal_error, evaluated, scores_o
 from scorefusion.study.comparing import UNCLEAR, UNTESTED
 from scorefusion.study.fitting import BASELINE
 
+_LARGEST = 1e30  # beyond this, a score is a code for a failure, and cannot be drawn to scale
 _LINES = ["-", "--", ":", "-."]
 _CLASSES = [("client", plots.CLIENT), ("impostor", plots.IMPOSTOR), ("attack", plots.ATTACK)]
 _VERDICTS = {
@@ -64,10 +65,13 @@ def scores(table: pd.DataFrame) -> Figure:
     figure, grid = plots.panels(columns, rows, size, squeeze=False)
     for ax, name in zip(grid.flat, names, strict=False):
         y = scores_of(table, name)
+        y[np.abs(y) > _LARGEST] = np.nan
         parts = [part[np.isfinite(part)] for part in (*by_class(table, y), y[~bona_fide(table)])]
         # One wild score must not squeeze all the others into a single bar.
         ends = [np.quantile(p, [0.0005, 0.9995], method="nearest") for p in parts if p.size]
-        edges = np.histogram_bin_edges(ends or [0], 60)
+        low, high = np.min(ends or 0), np.max(ends or 0)
+        room = 0 if high - low > 1e-9 * abs(high) else abs(high) / 10 or 1  # for a constant
+        edges = np.linspace(low - room, high + room, 61)
         for part, (kind, colour) in zip(parts, _CLASSES, strict=True):
             if part.size:
                 density = np.histogram(part, edges)[0] / part.size / np.diff(edges)

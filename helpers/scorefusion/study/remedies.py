@@ -13,6 +13,7 @@ _TEXT = r"""'[^']*'|"[^"]*\""""
 _VALUE = rf"{_TEXT}|\[(?:{_TEXT}|[^\]])*\]|\{{(?:{_TEXT}|[^}}])*\}}|True|False|-?\d+(?:\.\d+)?"
 # An argument stands after a space or a bracket, so "data/format=2.csv" stays a file's name.
 _ARGUMENT = re.compile(rf"(?<![^\s(])({_NAMES})=({_VALUE}|(?=[\s.,;:)]|$))")
+_BARE = re.compile(rf"\b(?:{_NAMES})(?= must be one of)|(?<=Choose )distances(?= from)")
 _PAIR = re.compile(r"read_scores\((\w+), (\w+)\)")
 _FLAGS = {"fars": "far", "columns": "column"}
 
@@ -36,6 +37,7 @@ def for_template(message: str) -> str:
 
 
 def _reworded(message: str, argument: Callable[..., str], pair: Callable[..., str]) -> str:
+    message = _BARE.sub(r"\g<0>=", message).replace(": read each, then use join_scores", "")
     return one_line(_PAIR.sub(pair, _ARGUMENT.sub(lambda m: argument(*m.groups()), message)))
 
 
