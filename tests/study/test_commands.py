@@ -247,6 +247,12 @@ def test_fuse_keeps_a_failed_row_rejected_and_an_expert_called_score(typed):
     assert done.cell("score", "failed") == "1" and float(done.cell("score", "Cllr")) < 1
 
 
+def test_fuse_keeps_the_place_of_a_row_with_no_score_at_all(typed):
+    Path("new.csv").write_text("face,voice\n,\n0.5,0.1\n,\n0.2,\n,\n")
+    assert "no score at all" in typed("fuse dev.csv new.csv --out f.csv").err
+    assert pd.read_csv("f.csv")["failed:score"].tolist() == [True, False, True, False, True]
+
+
 @pytest.mark.real
 def test_one_command_fuses_the_sasv_files(typed):
     names = "dev_scores_label.csv", "eval_scores.csv", "ASVspoof2019.LA.asv.eval.gi.trl.txt"

@@ -110,10 +110,12 @@ def blocks(
     origin: Origin,
     hidden: list[int],
     decimal: str = ".",
+    keep_empty: bool = False,
 ) -> Iterator[pd.DataFrame]:
     """Frames of rows, indexed by line, with numbers in the ``numeric`` columns where all parse.
 
-    The lines of comments that could be rows are added to ``hidden``.
+    The lines of comments that could be rows are added to ``hidden``. With ``keep_empty``, a
+    full row of empty cells is a row.
     """
     kinds: list[Any] = [None if is_numeric else "category" for is_numeric in numeric]
     for start, text in pieces:
@@ -130,7 +132,7 @@ def blocks(
         if len(numeric) == 1:
             text = _FILLER.sub("", text)
         if text and not text.isspace():
-            yield (frame := _rows(start, text, separator, kinds, origin, decimal))
+            yield (frame := _rows(start, text, separator, kinds, origin, decimal, keep_empty))
             for k in (k for k, kind in enumerate(kinds) if kind == "category"):
                 if len(frame.iloc[:, k].cat.categories) > len(frame) / 10:
                     kinds[k] = object  # sorting so many categories costs more than it saves
@@ -143,6 +145,7 @@ def _rows(
     kinds: list[Any],
     origin: Origin,
     decimal: str,
+    keep_empty: bool,
 ) -> pd.DataFrame:
     width = len(kinds)
 
@@ -160,6 +163,8 @@ def _rows(
         )
 
     def holds_a_row(line: Line) -> bool:
+        if keep_empty and width > 1 and line[1] == separator * (width - 1):
+            return True
         if is_blank(line[1]) or (line[1] == EMPTY_CELL and width > 1):
             return False
         return bool(cells_of(line, separator, width, origin))

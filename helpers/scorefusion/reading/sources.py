@@ -107,6 +107,9 @@ def _load_text(path: Path, origin: Origin, hints: Hints, report: Report) -> Part
         if not rows:
             raise origin.error("there is a header but no scores. Export the file again.")
         first = next(number for number, _ in [*head] if number > heading.last_line)
+        empty = heading.separator * (heading.width - 1)
+        above = text.split("\n", first - 1)[heading.last_line : first - 1]
+        first -= len(above) - above.index(empty) if empty and empty in above else 0
         body = first, text.split("\n", first - 1)[-1]
         hidden: list[int] = []
 
@@ -133,8 +136,12 @@ def _load_text(path: Path, origin: Origin, hints: Hints, report: Report) -> Part
         numeric = [values.holds_scores(name) for name in layout]
         cells = [cell for row in rows[:200] for cell in compress(row, numeric)]
         decimal = "," if heading.separator != "," and values.has_decimal_commas(cells) else "."
+        # Where only its position names an access, one with no score at all must keep its place.
+        is_bare = (
+            bool(heading.header) and not hints.paired and all(n and is_expert(n) for n in layout)
+        )
         blocks = lines.blocks(
-            chain([body], pieces), heading.separator, numeric, origin, hidden, decimal=decimal
+            chain([body], pieces), heading.separator, numeric, origin, hidden, decimal, is_bare
         )
         if is_matrix:
             matrix = pd.concat(blocks).set_index("0").set_axis(heading.header, axis="columns")
