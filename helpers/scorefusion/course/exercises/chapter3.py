@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import scorefusion as sf
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
 from scorefusion.rules import Mean
 from scorefusion.scores.table import Floats
 
@@ -71,28 +73,32 @@ def _rates(split: sf.Split, team: list[str]) -> Floats:
 
 
 def _teams(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
-    names, is_client = ["face", "voice", "lips", "gait"], np.arange(300) < 60
-    for team in (names[:1], names[1:3], names[:3], names[1:]):
-        tables = []
-        for _ in range(2):
-            scores = {
-                name: unit * rng.normal(1.2 * is_client)
-                for name, unit in zip(names, [1, 5, 0.2, 2], strict=True)
-            }
-            tables.append(sf.score_table(None, None, is_client, scores))
-        yield sf.Split(*tables), team
+    """Folds like the chapter's: the index has holes, and no expert's name is a Python name."""
+    units = {"face-1": 1, "voice-1": 5, "face-2": 0.2, "voice-2": 2}
+    names, is_client = list(units), np.arange(600) < 120
+    claimed = np.arange(600) % 20
+    true = np.where(is_client, claimed, 100 + np.arange(600) // 20)
+    for k, team in enumerate([names[:1], names[1:3], names[2::-1], names]):
+        scores = {name: unit * rng.normal(1.2 * is_client) for name, unit in units.items()}
+        yield sf.folds(sf.score_table(claimed, true, is_client, scores))[k % 3], team
+
+
+def _in_the_wrong_rows(split: sf.Split, team: list[str]) -> tuple[int, int]:
+    fusion = sf.system("orig-mean").fit(split.development[["is_client", *team]])
+    accepted, is_client = pd.Series(fusion.predict(split.evaluation)), split.evaluation["is_client"]
+    return (accepted & ~is_client).sum(), (~accepted & is_client).sum()
 
 
 EXERCISES = {
     "3.1": Choice(
-        hint="Averaging helps when one expert's bad luck is met by the other's ordinary luck. "
+        hint="Averaging helps when one expert is wrong and the other is not. "
         "What happens to each pair when the speaker has a cold?",
         answer="a",
         explanation="A cold spoils both speech scores at once, and averaging two copies of a "
-        "mistake leaves the mistake. The camera does not notice the cold, so it can outvote it.",
+        "mistake leaves the mistake. A cold does not affect the camera, which can correct it.",
         mistakes={
             "b": "Two speech experts hear the same recording, so they tend to be wrong about the "
-            "same accesses. Agreement is comforting, but it corrects nothing.",
+            "same accesses. Their agreement corrects nothing.",
             "c": "An EER says how often an expert errs, but not on which accesses. Fusion depends "
             "on whether the two err together.",
         },
@@ -101,8 +107,8 @@ EXERCISES = {
         hint="`np.cov` wants one row per expert, so pass `client.T`, and `bias=True` to divide by "
         "the number of accesses. `np.linalg.solve(S, d)` is $S^{-1} d$.",
         solution=fisher_weights,
-        explanation="Solving against the covariance turns down a noisy expert, and also one that "
-        "merely repeats another. A weight can even be negative, to cancel noise that is shared.",
+        explanation="Solving against the covariance gives less weight to a noisy expert, and to "
+        "one that only repeats another. A weight can even be negative, to cancel shared noise.",
         cases=_clouds,
         mistakes={
             "The direction is right. Now divide by the sum of the weights' absolute values.": (
@@ -129,10 +135,10 @@ EXERCISES = {
         hint="A `Fusion` uses every expert in the table it is fitted on, so fit it on the columns "
         '`["is_client", *team]`. Its `predict` says which accesses are accepted.',
         solution=team_errors,
-        explanation="A newcomer's worth depends on the team that it joins. On the real scores, "
-        "in table order, every recruit lowers the error, even the weak DCTb-MLP; yet the same "
-        "expert does harm as the only partner of the strong LFCC-GMM. Beware of picking the best "
-        "team from these figures: that would be one more choice made on evaluation data.",
+        explanation="An expert's value depends on the team that it joins. On the real scores, "
+        "in table order, every new expert lowers the error, even the weak DCTb-MLP; yet the same "
+        "expert does harm as the only partner of the strong LFCC-GMM. Do not choose a final "
+        "team from these results: that would be one more choice made on evaluation data.",
         cases=_teams,
         mistakes={
             "You fit on the evaluation set. Fit on `split.development`, and only count on "
@@ -148,8 +154,59 @@ EXERCISES = {
             ),
             "You fuse every expert in the table, whatever the team. Select the team's columns "
             "before fitting.": lambda s, team: team_errors(s, list(s[0].columns[3:])),
+            "Your decisions are numbered 0, 1, 2 ..., but a fold keeps the row labels of the whole "
+            "table, and pandas matches by label. Use `.to_numpy()` on both.": _in_the_wrong_rows,
             "These are rates. Return counts, so that the folds can be added up.": _rates,
             "Return the false acceptances first.": lambda s, team: team_errors(s, team)[::-1],
         },
     ),
 }
+
+QUIZ = [
+    Question(
+        "Two equally good experts have scores with correlation 1 within each class. What does "
+        "their mean achieve?",
+        {
+            "It halves the variance within each class.": "That needs correlation 0. The variance "
+            "is multiplied by (1 + ρ) / 2.",
+            "The same error as either expert.": "The second expert repeats the first, so the mean "
+            "has the same gap and the same spread.",
+            "It doubles the gap.": "The mean of two equal gaps is that same gap.",
+        },
+        "The same error as either expert.",
+    ),
+    Question(
+        "You raise α for a fitted logistic regression on two scores. What happens to its boundary?",
+        {
+            "It turns.": "Its direction comes from the weights, which do not depend on α.",
+            "It bends.": "A threshold on a weighted sum of the scores is always a straight line.",
+            "It moves towards the clients, without turning.": "Only the threshold depends on α. A "
+            "higher α makes false acceptances cost more, so fewer accesses are accepted.",
+        },
+        "It moves towards the clients, without turning.",
+    ),
+    Question(
+        "Why does a weighted sum gain from the column q·y, but not from the column q?",
+        {
+            "q is high for clear clients and for clear impostors alike.": "It says how sure the "
+            "expert is, but not of what. The product with y has a sign again.",
+            "q is too small, since it lies between 0 and 1.": "A trained weight can make up for "
+            "any unit.",
+            "q needs the label of the access.": "It needs the development scores and the new "
+            "score, but not the new label.",
+        },
+        "q is high for clear clients and for clear impostors alike.",
+    ),
+    Question(
+        "How should the number of components of a GMM be chosen?",
+        {
+            "By the lowest error on the evaluation set.": "Then the evaluation error would be too "
+            "optimistic: it would have helped to choose the system.",
+            "By cross-validation inside the development set.": "Each candidate is tested on "
+            "accesses that it was not fitted on, and the evaluation set stays unseen.",
+            "By the best fit to the accesses that it was fitted on.": "More components nearly "
+            "always fit those better, so the largest number would win.",
+        },
+        "By cross-validation inside the development set.",
+    ),
+]
