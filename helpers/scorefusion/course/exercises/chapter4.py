@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from scorefusion.course.checking import Choice, Code
-from scorefusion.scores.table import score_table
+from scorefusion.course.quiz import Question
+from scorefusion.scores.table import checked, experts, has_role, score_table
 
 
 def others_mean(y: np.ndarray, claimed: np.ndarray) -> np.ndarray:
@@ -23,6 +24,12 @@ def others_mean(y: np.ndarray, claimed: np.ndarray) -> np.ndarray:
 def _client_scores(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     for names in ("aabb", "abcabcab", "aabbbc"):
         yield rng.integers(10, 99, len(names)) / 10, np.array(list(names))
+    yield np.array([2.0, 7.0, 2.0, 5.0, 7.0, 3.0]), np.array(["31", "4", "31", "31", "4", "12"])
+
+
+def _by_value(y: np.ndarray, claimed: np.ndarray) -> np.ndarray:
+    others = [y[(claimed == name) & (y != score)] for score, name in zip(y, claimed, strict=True)]
+    return np.array([scores.mean() if scores.size else y.mean() for scores in others])
 
 
 def _per_client(y: np.ndarray, claimed: np.ndarray, statistic: str) -> np.ndarray:
@@ -46,14 +53,33 @@ def few_impostors(table: pd.DataFrame, n: int) -> pd.DataFrame:
 
 
 def _tables(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Tables like a fold: the index has holes, and no expert's name is a Python name."""
     claimed, true = np.array(list("ab" * 7)), np.array(list("abzzzzxxxxyyyy"))
-    for n in (1, 2, 3):
-        yield score_table(claimed, true, claimed == true, {"face": rng.random(14).round(2)}), n
+    for n in (1, 2, 3, 5):
+        scores = {name: rng.random(14).round(2) for name in ("face-1", "voice-1")}
+        table = score_table(claimed, true, claimed == true, scores)
+        yield table.set_axis(np.sort(rng.choice(40, 14, replace=False))), n
 
 
-def _kept_scores(attempt: Callable[..., Any], table: pd.DataFrame, n: int) -> Any:
+def _kept(attempt: Callable[..., Any], table: pd.DataFrame, n: int) -> Any:
+    """All that later cells depend on: the columns, and the rows in any order under any index."""
+    before = table.copy()
     kept = attempt(table, n)
-    return np.sort(kept["face"]) if isinstance(kept, pd.DataFrame) else kept
+    if not isinstance(kept, pd.DataFrame):
+        return kept if kept is None or kept is ... else f"a {type(kept).__name__}, not a table"
+    if not table.equals(before):
+        return "a table, but you also change the one that was given"
+    kept = checked(kept)
+    columns = sorted(name for name in kept if has_role(name) or name in experts(kept))
+    if columns != sorted(table):
+        return f"a table with the columns {columns}"
+    rows = kept[list(table)].itertuples(index=False)
+    return sorted(" ".join(map(str, row)) for row in rows)
+
+
+def _drops_in_place(table: pd.DataFrame, n: int) -> pd.DataFrame:
+    table.drop(table.index.difference(few_impostors(table, n).index), inplace=True)
+    return table
 
 
 EXERCISES: dict[str, Choice | Code] = {
@@ -73,7 +99,7 @@ EXERCISES: dict[str, Choice | Code] = {
         answer="c",
         explanation=r"The mean of one score is that score, so it becomes $2(y - \mu^I(j)) / "
         r"(y - \mu^I(j)) = 2$. The development set looks almost perfect, the threshold moves up "
-        "to just under 2, and new client scores, which scatter around 2, often fall short of it.",
+        "to just under 2, and new client scores, which scatter around 2, are often below it.",
         mistakes={
             "a": "The development error cannot warn you: the mean is noisy, but it fits the one "
             "score it was made from exactly.",
@@ -92,6 +118,8 @@ EXERCISES: dict[str, Choice | Code] = {
             "Each score is still in its own mean: that is the leak itself.": (
                 lambda y, claimed: _per_client(y, claimed, "mean")
             ),
+            "You leave out every score with the same value, but a client can have two equal "
+            "scores. Leave out one position.": _by_value,
             "You take the score out of the sum, but still divide by the full count.": (
                 _divides_by_all
             ),
@@ -112,9 +140,9 @@ EXERCISES: dict[str, Choice | Code] = {
         solution=few_impostors,
         explanation="One impostor's accesses resemble each other, so with few impostors "
         r"$\mu^I(j)$ describes those people more than it describes the client. Run the next cell "
-        r"to see how many it takes before $\gamma = 1$ pays.",
+        r"to see how many are needed before $\gamma = 1$ helps.",
         cases=_tables,
-        call=_kept_scores,
+        call=_kept,
         mistakes={
             "You dropped the client accesses. Keep them all.": (
                 lambda table, n: few_impostors(table, n).query("not is_client")
@@ -130,9 +158,64 @@ EXERCISES: dict[str, Choice | Code] = {
                     table["is_client"] | table["true_id"].isin(table["true_id"].unique()[:n])
                 ]
             ),
+            "You remove rows from the table that you were given, so the next call would not find "
+            "them. Return a new table.": _drops_in_place,
+            "`itertuples` renames a column whose name has a hyphen, so the experts lose their "
+            "names. Select rows of `table` itself.": (
+                lambda table, n: pd.DataFrame(few_impostors(table, n).itertuples(index=False))
+            ),
             "You sorted the ids. Take the impostors in the order in which they first appear.": (
                 lambda table, n: few_impostors(table.sort_values("true_id"), n)
             ),
         },
     ),
 }
+
+QUIZ = [
+    Question(
+        "What does F-Norm use that Z-Norm does not?",
+        {
+            "The spread of the impostor scores against each client.": "That is Z-Norm's unit. "
+            "F-Norm uses no spread at all.",
+            "The true identity of each new access.": "No method can use that. Both use the claimed "
+            "identity.",
+            "The mean of each client's own scores.": "With it, F-Norm can align both class means.",
+        },
+        "The mean of each client's own scores.",
+    ),
+    Question(
+        "A client has A(j) = 0.5 and B(j) = 3. The threshold on F-Norm scores is 1. What is this "
+        "client's threshold on raw scores?",
+        {
+            "5": "B(j) + Δ / A(j) = 3 + 1 / 0.5.",
+            "3.5": "Divide the threshold by A(j). You multiplied.",
+            "−1": "That is the F-Norm score of a raw score of 1. Solve 0.5 (y − 3) = 1 for y.",
+        },
+        "5",
+    ),
+    Question(
+        "Why does F-Norm's leak cause false rejections?",
+        {
+            "The evaluation scores help to set the threshold.": "They do not. The leak lies wholly "
+            "inside the development set.",
+            "Development client scores look too alike, so the threshold is set too high.": (
+                "Each helped to make the mean that normalises it. New client scores spread more."
+            ),
+            "The impostor means are too noisy.": "Each rests on many scores, so one score hardly "
+            "moves it.",
+        },
+        "Development client scores look too alike, so the threshold is set too high.",
+    ),
+    Question(
+        "With one score per client, F-Norm fails at β = 1. What does that say about paper B?",
+        {
+            "Its claim is false.": "The paper says that two client scores are needed. It claims "
+            "nothing for one.",
+            "Its results used evaluation data.": "Nothing here suggests that. The leak is inside "
+            "the development set.",
+            "Nothing against it: the paper asks for two.": "The case shows the leak clearly, and "
+            "warns us not to use the method outside its stated range.",
+        },
+        "Nothing against it: the paper asks for two.",
+    ),
+]
