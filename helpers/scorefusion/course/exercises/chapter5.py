@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import scorefusion as sf
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
 
 
 def boundary(
@@ -57,6 +59,15 @@ class _LearnsFromNewScores(AboveBestImpostor):
         return y - pd.Series(y).groupby(np.asarray(claimed)).transform("max").to_numpy()
 
 
+class _RemembersOnItself(AboveBestImpostor):
+    def learn(self, y: np.ndarray, is_client: np.ndarray, claimed: pd.Categorical) -> pd.Series:
+        self.best = super().learn(y, is_client, claimed)
+        return self.best
+
+    def apply(self, learned: pd.Series, y: np.ndarray, claimed: pd.Categorical) -> np.ndarray:
+        return super().apply(self.best, y, claimed)
+
+
 def _accesses(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     claimed, is_client = pd.Categorical(list("abc" * 4)), np.arange(12) < 3
     for new in ("abcabc", "ccb", "azb"):
@@ -64,9 +75,20 @@ def _accesses(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         yield y, is_client, claimed, rng.integers(0, 99, len(new)) / 10, pd.Categorical(list(new))
 
 
-def _learn_and_apply(attempt: Any, *case: Any) -> Any:
+def _as_a_source(attempt: Any, *case: Any) -> Any:
+    """The first expert's feature, made as a ``Fusion`` makes it: from a fold with two experts."""
+    y, is_client, claimed, new_y, new_claimed = case
     source = attempt()
-    return source.apply(source.learn(*case[:3]), *case[3:])
+    direct = source.apply(source.learn(y.copy(), is_client, claimed), new_y.copy(), new_claimed)
+    if direct is None or direct is ...:
+        return direct
+
+    def fold(scores: np.ndarray, ids: pd.Categorical, labels: Any) -> pd.DataFrame:
+        table = sf.score_table(ids, None, labels, {"face": scores, "voice": 3 * scores + 1})
+        return table.set_axis(3 * table.index + 1)
+
+    fitted = clone(source).fit(fold(y, claimed, is_client))
+    return fitted.transform(fold(new_y, new_claimed, None))["face"].to_numpy()
 
 
 EXERCISES: dict[str, Choice | Code] = {
@@ -116,7 +138,7 @@ EXERCISES: dict[str, Choice | Code] = {
         "score is measured against a maximum that includes itself. None can exceed zero, though "
         "new ones will: a leak on the impostors' side. Look for it in the FAR in the next cell.",
         cases=_accesses,
-        call=_learn_and_apply,
+        call=_as_a_source,
         mistakes={
             "Your maximum includes the client's own scores. Use impostor scores only.": (
                 _CountsClients
@@ -128,8 +150,57 @@ EXERCISES: dict[str, Choice | Code] = {
             "An unknown client gets the mean of the maxima. Use the highest of them.": (
                 _AveragesForUnknown
             ),
+            "You keep the maxima on `self`, where the second expert's replace the first's. Return "
+            "them from `learn`, and read `learned` in `apply`.": _RemembersOnItself,
             "You take the maximum of the scores being transformed, which may be evaluation data. "
             "Use what `learn` returned.": _LearnsFromNewScores,
         },
     ),
 }
+
+QUIZ = [
+    Question(
+        "You think of a new kind of prior knowledge. What must you write to use it in PKI?",
+        {
+            "A new training algorithm for the classifier.": "Avoiding that is the purpose of PKI: "
+            "the classifier only gets more columns.",
+            "One transformer.": "It joins the union of sources, and any standard classifier can "
+            "follow.",
+            "One classifier for each client.": "No client has enough accesses for that. The "
+            "weights are shared.",
+        },
+        "One transformer.",
+    ),
+    Question(
+        "Under a linear rule, which of these can tilt the boundary differently for two clients?",
+        {
+            "F-Norm's scale A(j).": "It multiplies the score, so it changes that expert's weight "
+            "for that client.",
+            "F-Norm's offset B(j).": "It enters only the constant term, so it shifts the boundary.",
+            "The margin q.": "It bends the boundary, but in the same way for every client.",
+        },
+        "F-Norm's scale A(j).",
+    ),
+    Question(
+        "The SVM gives one expert's feature q·y a negative weight. What follows?",
+        {
+            "The margin harms this system.": "Only a system fitted without the margin could show "
+            "that.",
+            "Higher scores from that expert count against the claim.": "That depends on the sum of "
+            "all three terms of the tilt.",
+            "Little, because the expert's features are strongly correlated.": "Weight can pass "
+            "between them at little cost. An ablation is the better test.",
+        },
+        "Little, because the expert's features are strongly correlated.",
+    ),
+    Question(
+        "Paper B compares PKI with F-mean. Why do we compare it with F-svm too?",
+        {
+            "The paper did not try F-svm.": "It did. F-mean was the best of its nine controls.",
+            "F-svm is the stronger control on our folds, with our floor.": "A new system should "
+            "face the best alternative. Which one that is depends on the data and the settings.",
+            "F-mean cannot be cross-fitted.": "It can: that is Fx-mean, from chapter 4.",
+        },
+        "F-svm is the stronger control on our folds, with our floor.",
+    ),
+]
