@@ -10,6 +10,7 @@ import time
 import pandas as pd
 
 from scorefusion.findings import coverage
+from scorefusion.reading.files import whole_file
 
 _COVERAGE = {
     "HTER at α = 0.5: binomial": ("HTER", "0.5", "binomial"),
@@ -19,13 +20,13 @@ _COVERAGE = {
     "HTER, mean coverage over α: bootstrap": ("HTER", "each", "bootstrap"),
     "HTER at all α at once: pointwise bootstrap": ("HTER", "all", "bootstrap"),
     "HTER at all α at once: band": ("HTER", "all", "band"),
-    "Headline figure: bootstrap": ("HTER", "headline", "bootstrap"),
+    "Mean HTER: bootstrap": ("HTER", "headline", "bootstrap"),
     "Difference at α = 0.5: independent": ("difference", "0.5", "independent"),
     "Difference at α = 0.5: paired": ("difference", "0.5", "paired"),
     "Difference at α = 0.5: bootstrap": ("difference", "0.5", "bootstrap"),
     "Difference at all α at once: band": ("difference", "all", "band"),
-    "Headline difference: bootstrap": ("difference", "headline", "bootstrap"),
-    "Headline gain: bootstrap": ("gain", "headline", "bootstrap"),
+    "Difference in mean HTER: bootstrap": ("difference", "headline", "bootstrap"),
+    "Gain in mean HTER: bootstrap": ("gain", "headline", "bootstrap"),
 }
 _FALSE_POSITIVES = {
     "At α = 0.5: independent": ("null", "0.5", "independent"),
@@ -33,7 +34,7 @@ _FALSE_POSITIVES = {
     "At α = 0.5: bootstrap": ("null", "0.5", "bootstrap"),
     "At any α: pointwise bootstrap": ("null", "all", "bootstrap"),
     "At any α: band": ("null", "all", "band"),
-    "Headline difference: bootstrap": ("null", "headline", "bootstrap"),
+    "Difference in mean HTER: bootstrap": ("null", "headline", "bootstrap"),
 }
 _SMALL = {
     "HTER": ("HTER", "0.5", "bootstrap"),
@@ -85,7 +86,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--stored", action="store_true", help="print the stored results")
     if not parser.parse_args().stored:
-        study(coverage.REPETITIONS).to_csv(coverage.STORED, float_format="%.6g")
+        table = study(coverage.REPETITIONS)
+        with whole_file(coverage.STORED) as draft:
+            table.to_csv(draft, float_format="%.6g")
         print(f"{time.process_time():.0f} CPU seconds\n")
     for title, table in report(coverage.stored()).items():
         print(f"{title}\n\n{markdown(table)}\n")

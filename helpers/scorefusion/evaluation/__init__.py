@@ -3,12 +3,14 @@
 from scorefusion.evaluation.arrays import interval, paired_interval
 from scorefusion.evaluation.bootstrap import bootstrap_headline, bootstrap_interval
 from scorefusion.evaluation.cautions import IntervalWarning
+from scorefusion.evaluation.errors import errors_at
 from scorefusion.evaluation.significance import hter_interval
 
 __all__ = [
     "IntervalWarning",
     "bootstrap_headline",
     "bootstrap_interval",
+    "errors_at",
     "hter_interval",
     "interval",
     "paired_interval",

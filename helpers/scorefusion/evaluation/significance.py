@@ -1,7 +1,8 @@
 """The HTER interval and tests of Bengio and Mariethoz (Odyssey 2004).
 
-The formulas follow public implementations; the paper itself was not at hand. All of them treat
-every access as an independent trial, which pooled accesses are not: see ``bootstrap``.
+The formulas follow public implementations; the paper itself was not at hand. Papers A and B cite it
+without saying which form they use, so the independent form as the default is our assumption. All
+treat every access as an independent trial, which pooled accesses are not: see ``bootstrap``.
 """
 
 from typing import Any

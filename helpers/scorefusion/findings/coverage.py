@@ -16,7 +16,8 @@ from scorefusion.datasets import xm2vts
 from scorefusion.datasets.locations import BUNDLED
 from scorefusion.datasets.simulator import Population
 from scorefusion.datasets.splits import Benchmark, Split, Task
-from scorefusion.evaluation.bootstrap import band_factor, gain_limits, rate_limits, resample
+from scorefusion.evaluation.bootstrap import band_factor, gain_limits, rate_limits
+from scorefusion.evaluation.replicates import replicated
 from scorefusion.evaluation.results import Decisions, Results
 from scorefusion.evaluation.significance import hter_variance, z_value
 from scorefusion.evaluation.workers import progress
@@ -148,7 +149,8 @@ def intervals(
     True
     """
     z, found = z_value(confidence), {}
-    observed, drawn, _ = resample(results, [A, B, *TWINS], replicates, seed)
+    # Without the warnings: the study enters the cases that they name on purpose.
+    (observed, drawn, _), _ = replicated(results, [A, B, *TWINS], replicates, seed, False, "hter")
     for quantity, signs, binomial in zip(
         ["HTER", "difference", "null"],
         np.array([[0, 1, 0, 0], [1, -1, 0, 0], [0, 0, 1, -1]]),

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import scorefusion as sf
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
 from scorefusion.evaluation.significance import hter_variance
 from scorefusion.scores.table import Bools
 
@@ -62,13 +64,41 @@ def _clients(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         yield (pd.DataFrame({"claimed_id": who.astype(str), "rejected": rejected}),)
 
 
+def pooled_epc(experiments: list, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    fa = fr = ni = nc = 0
+    for dev_client, dev_impostor, client, impostor in experiments:
+        thresholds = sf.wer_threshold(dev_client, dev_impostor, alphas)[:, None]
+        fa = fa + (impostor > thresholds).sum(axis=1)
+        fr = fr + (client <= thresholds).sum(axis=1)
+        ni, nc = ni + len(impostor), nc + len(client)
+    return np.divide(fa, ni), np.divide(fr, nc)
+
+
+def _score_sets(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Even development scores put thresholds on whole numbers, where evaluation scores lie too."""
+    for count, alphas in [(2, [0.2, 0.8]), (3, [0.1, 0.5, 0.9]), (4, np.arange(1, 20) / 20)]:
+        experiments = []
+        for k in range(count):
+            sizes = np.array([12, 30, 8, 20]) * (k + 1)
+            scores = [rng.normal(m + 3 * k, 3, n) for m, n in zip([5, 0] * 2, sizes, strict=True)]
+            rounded = zip(scores, [2, 2, 1, 1], strict=True)
+            experiments.append(tuple(step * np.round(y / step) for y, step in rounded))
+        yield experiments, np.array(alphas)
+
+
+def _two_rates(attempt: Any, experiments: list, alphas: Any) -> Any:
+    """The answer as the chapter unpacks it: ``far, frr = pooled_epc(...)``."""
+    answer = attempt(experiments, alphas)
+    return answer if answer is None or answer is ... else list(answer)
+
+
 EXERCISES = {
     "6.1": Choice(
         hint="A DET curve tries every threshold. Which of them does the door use?",
         answer="b",
         explanation="Adding a constant keeps the scores in the same order, so some threshold "
         "still gives each pair of error rates, and the DET curve is unchanged. But the door's own "
-        "threshold stayed behind, and more impostors now pass it.",
+        "threshold did not move, and more impostors now pass it.",
         mistakes={
             "a": "The DET curve is indeed the same. But the door's threshold was set before the "
             "scores rose: what happens to the impostors who were just below it?",
@@ -80,13 +110,13 @@ EXERCISES = {
         hint="Make one FAR from all the impostor accesses and one FRR from all the client "
         "accesses. Only then take the mean of the two.",
         solution=pooled_hter,
-        explanation="Adding counts gives every access of a class the same say. Averaging rates "
-        "gives every experiment the same say, however few accesses it has.",
+        explanation="Adding counts gives every access of a class the same weight. Averaging rates "
+        "gives every experiment the same weight, however few accesses it has.",
         cases=_experiments,
         mistakes={
             "You average the experiments' rates, so a small experiment counts as much as a large "
             "one. Add the counts first.": lambda fa, fr, ni, nc: np.mean(fa / ni + fr / nc) / 2,
-            "You divide all the errors by all the accesses, so the impostors swamp the clients. "
+            "You divide all the errors by all the accesses, so the clients hardly count. "
             "Pool each class separately.": lambda fa, fr, ni, nc: sum(fa + fr) / sum(ni + nc),
             "That is FAR + FRR. The HTER is half of it.": lambda fa, fr, ni, nc: (
                 2 * pooled_hter(fa, fr, ni, nc)
@@ -147,4 +177,92 @@ EXERCISES = {
             ),
         },
     ),
+    "6.5": Code(
+        hint="Loop over the experiments. `sf.wer_threshold` takes all the alphas at once. Keep "
+        "four totals: false acceptances, false rejections, impostor accesses and client accesses.",
+        solution=pooled_epc,
+        explanation="Each experiment has its own score scale, and so its own thresholds. Only the "
+        "counts are shared.",
+        cases=_score_sets,
+        call=_two_rates,
+        mistakes={
+            "You choose the thresholds on the evaluation scores. Choose them on the development "
+            "scores.": lambda sets, alphas: pooled_epc([(*e[2:], *e[2:]) for e in sets], alphas),
+            "You count the errors on the development scores. Count them on the evaluation "
+            "scores.": lambda sets, alphas: pooled_epc([(*e[:2], *e[:2]) for e in sets], alphas),
+            "You average the experiments' rates. Add the counts, then divide once.": (
+                lambda sets, alphas: np.mean([pooled_epc([e], alphas) for e in sets], axis=0)
+            ),
+            "You join the scores and choose one threshold for all. Each experiment needs its "
+            "own.": lambda sets, alphas: pooled_epc(
+                [tuple(map(np.concatenate, zip(*sets, strict=True)))], alphas
+            ),
+            "You accept a score that equals the threshold. It must be strictly above.": (
+                lambda sets, alphas: pooled_epc(
+                    [(*e[:2], e[2] + 0.01, e[3] + 0.01) for e in sets], alphas
+                )
+            ),
+            "Return the FAR first, and then the FRR.": (
+                lambda sets, alphas: pooled_epc(sets, alphas)[::-1]
+            ),
+        },
+    ),
+    "6.6": Choice(
+        hint="For which alpha is the WER equal to the HTER?",
+        answer="a",
+        explanation="The HTER is the WER at α = 0.5. The lazy system uses the threshold that was "
+        "chosen for exactly that measure, at every α. Its EPC is flat, at about the lowest point "
+        "of the other system's curve.",
+        mistakes={
+            "b": "It does serve most customers worse. But does the HTER know which α the "
+            "customer asked for?",
+            "c": "The scores are the same, but the thresholds are not, and errors are counted at "
+            "the thresholds.",
+        },
+    ),
 }
+
+QUIZ = [
+    Question(
+        "What does an EPC measure that a DET curve does not?",
+        {
+            "How well the scores separate the two classes.": "Both curves depend on that.",
+            "How well a threshold chosen in advance works on new data.": "An EPC chooses each "
+            "threshold on development data. A DET curve tries all thresholds on the same data.",
+            "How much the error differs between people.": "Neither curve shows that.",
+        },
+        "How well a threshold chosen in advance works on new data.",
+    ),
+    Question(
+        "One experiment rejects 1 of 10 client accesses, and another rejects 0 of 90. What is the "
+        "pooled FRR?",
+        {
+            "1%": "Add the counts: 1 rejection in 100 accesses.",
+            "5%": "That is the mean of the two rates. Pooling adds counts.",
+            "10%": "That is the first experiment alone.",
+        },
+        "1%",
+    ),
+    Question(
+        "Two systems make mostly the same errors, on independent accesses. What does the "
+        "independent test do?",
+        {
+            "It finds too many differences.": "Shared errors make its standard error too large, "
+            "not too small.",
+            "It agrees with the paired test.": "They agree only if the errors are unrelated.",
+            "It misses real differences.": "Shared errors add to its variance, although they "
+            "cannot change the difference.",
+        },
+        "It misses real differences.",
+    ),
+    Question(
+        "A new rule for thresholds lowers the mean HTER and raises the mean WER. What is likely?",
+        {
+            "It separates the classes better.": "A threshold does not change the scores.",
+            "It follows α less than before.": "Thresholds that stay near the one for α = 0.5 give "
+            "a low HTER, but not the balance of errors that each α asked for.",
+            "One of the two numbers is wrong.": "They measure different things, and can disagree.",
+        },
+        "It follows α less than before.",
+    ),
+]

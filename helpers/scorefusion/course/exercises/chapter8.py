@@ -1,4 +1,4 @@
-"""Chapter 8: clustered errors, one replicate's FAR, and how few clients carry a conclusion."""
+"""Chapter 8: a bootstrap over people, piece by piece."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
 
 
 def replicate_far(
@@ -40,10 +41,71 @@ def _savings(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     yield (np.array([1, -9, 6, 2, 5, -1]),)
     for size in (20, 60):
         yield (rng.integers(-4, 8, size),)
+    yield (rng.integers(-3, 9, 200) * (rng.random(200) < 0.4) / 1024,)  # fractions, zeros and ties
 
 
 def _removed(order: Any) -> int:
     return int(np.argmax(np.sum(order) - np.append(0, np.cumsum(order)) <= 0))
+
+
+def bootstrap_hter(
+    fr: np.ndarray,
+    nc: np.ndarray,
+    fa: np.ndarray,
+    ni: np.ndarray,
+    replicates: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    n_clients, n_impostors = fa.shape
+    hters = np.empty(replicates)
+    for k in range(replicates):
+        clients = rng.integers(n_clients, size=n_clients)
+        impostors = rng.integers(n_impostors, size=n_impostors)
+        cells = np.ix_(clients, impostors)
+        hters[k] = (fa[cells].sum() / ni[cells].sum() + fr[clients].sum() / nc[clients].sum()) / 2
+    return hters
+
+
+def _few_people(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """So few that every possible draw occurs, in whichever way the reader draws."""
+    for clients, impostors in [(2, 2), (3, 2), (2, 3)]:
+        nc, ni = rng.integers(20, 60, clients), rng.integers(20, 60, (clients, impostors))
+        yield rng.integers(1, 15, nc.shape), nc, rng.integers(1, 15, ni.shape), ni
+
+
+def _distinct(attempt: Any, *counts: Any) -> Any:
+    """The shape of the replicates, and their distinct values."""
+    answer = attempt(*counts, 1500, np.random.default_rng(8))
+    if answer is None or answer is ...:
+        return answer
+    values = np.sort(np.asarray(answer, dtype=float), axis=None)
+    return np.shape(answer), values[np.diff(values, prepend=-np.inf) > 1e-9]
+
+
+def _drawing(clients: Any, impostors: Any, again: bool = False) -> Any:
+    """A bootstrap that picks people with these functions of (rng, n)."""
+
+    def attempt(fr: Any, nc: Any, fa: Any, ni: Any, replicates: int, rng: Any) -> list[float]:
+        hters = []
+        for _ in range(replicates):
+            rows = clients(rng, len(fr))
+            cells = np.ix_(clients(rng, len(fr)) if again else rows, impostors(rng, fa.shape[1]))
+            hters.append((fa[cells].sum() / ni[cells].sum() + fr[rows].sum() / nc[rows].sum()) / 2)
+        return hters
+
+    return attempt
+
+
+def _drawn(rng: np.random.Generator, n: int) -> Any:
+    return rng.integers(n, size=n)
+
+
+def _all(rng: np.random.Generator, n: int) -> Any:
+    return np.arange(n)
+
+
+def _without_repeats(rng: np.random.Generator, n: int) -> Any:
+    return np.unique(_drawn(rng, n))
 
 
 EXERCISES = {
@@ -52,8 +114,8 @@ EXERCISES = {
         answer="b",
         explanation=(
             "In the second lab a client's two accesses always agree, so the ten accesses hold "
-            "only five pieces of news. Swapping an easy client for a difficult one moves the FRR "
-            "by 20 points. In the first lab, people seem much alike."
+            "only five independent results. Swapping an easy client for a difficult one moves "
+            "the FRR by 20 points. In the first lab, people seem much alike."
         ),
         mistakes={
             "a": "More people are touched by errors in the first lab, but each only a little. "
@@ -73,7 +135,7 @@ EXERCISES = {
         mistakes={
             "You weight the errors but not the attempts. A cell that counts twice brings its "
             "attempts twice too.": lambda a, n, c, i: (np.outer(c, i) * a).sum() / n.sum(),
-            "You use only the clients' draw, so a few gifted impostors would go unnoticed.": (
+            "You use only the clients' draw, so a few strong impostors would go unnoticed.": (
                 lambda a, n, c, i: _far(a, n, c[:, None])
             ),
             "You use only the impostors' draw, so a few easily imitated clients would go "
@@ -114,4 +176,83 @@ EXERCISES = {
             "number.": lambda saved: int(np.argmax(np.sort(saved)[::-1].cumsum() >= saved.sum())),
         },
     ),
+    "8.4": Code(
+        hint="`rng.integers(n, size=n)` draws n people with replacement, and "
+        "`fa[clients][:, impostors]` picks their cells, with repeats. Random numbers cannot be "
+        "compared one by one. So the check uses very few people, and compares the shape of your "
+        "result and the distinct HTERs in it.",
+        solution=bootstrap_hter,
+        explanation="One draw of the clients serves both rates, because they are the same people. "
+        "The standard deviation of the result is the standard error of the HTER.",
+        cases=_few_people,
+        call=_distinct,
+        mistakes={
+            "All your replicates equal the observed HTER. Draw with replacement, so that a person "
+            "can come twice or not at all.": _drawing(_all, _all),
+            "You draw only the clients. Draw the impostors too.": _drawing(_drawn, _all),
+            "You draw only the impostors. Draw the clients too.": _drawing(_all, _drawn),
+            "You draw the clients twice, once for each rate. They are the same people: use one "
+            "draw for both.": _drawing(_drawn, _drawn, again=True),
+            "You keep each drawn person once. Someone drawn twice must count twice.": _drawing(
+                _without_repeats, _without_repeats
+            ),
+            "That is FAR + FRR. The HTER is half of it.": lambda *case: 2 * bootstrap_hter(*case),
+        },
+    ),
+    "8.5": Choice(
+        hint="Each system has its own thresholds. Does a replicate ever move them?",
+        answer="c",
+        explanation="At a small or large α, a few extreme scores decide each threshold. One system "
+        "then gets a better threshold by luck. The test sees a true difference between these two "
+        "thresholds, and we mistake it for a difference between the methods.",
+        mistakes={
+            "a": "That would be so if only the evaluation data were random. But the thresholds "
+            "came from a random development set, and the replicates keep them fixed.",
+            "b": "Near α = 0.5 the threshold minimises the HTER itself, so a small move changes "
+            "the HTER very little. Is that also true at other α?",
+        },
+    ),
 }
+
+QUIZ = [
+    Question(
+        "You test 100 clients 10 times each. Some are much harder to recognise than others. What "
+        "should a bootstrap draw?",
+        {
+            "Single accesses.": "That repeats the binomial formula, which is too narrow here.",
+            "Only the errors.": "The number of errors would then never change.",
+            "Clients, each with all their accesses.": "People are the independent units.",
+        },
+        "Clients, each with all their accesses.",
+    ),
+    Question(
+        "Why do two systems get the same draw of people?",
+        {
+            "Difficult people raise both errors, and that part should cancel.": "Only the luck "
+            "that affects the difference then remains in the replicates.",
+            "Only to save time.": "Separate draws would also make the interval far too wide.",
+            "To make the two HTERs equal.": "They stay different. The noise that they share goes.",
+        },
+        "Difficult people raise both errors, and that part should cancel.",
+    ),
+    Question(
+        "You want to say that one method beats another. What must each replicate do?",
+        {
+            "Keep the thresholds fixed.": "That compares two fitted systems, lucky or not.",
+            "Search the thresholds again, on drawn development people.": "Another user of the "
+            "method would have other development data, and so other thresholds.",
+            "Search the thresholds on the drawn evaluation people.": "No threshold may see the "
+            "evaluation data.",
+        },
+        "Search the thresholds again, on drawn development people.",
+    ),
+    Question(
+        "A system makes no errors on 12 clients. Its bootstrap interval is 0% to 0%. What follows?",
+        {
+            "The system is perfect.": "Twelve people can easily include no difficult person.",
+            "More replicates are needed.": "Every replicate would still have no errors.",
+            "More people are needed.": "A bootstrap only reuses the people that it has seen.",
+        },
+        "More people are needed.",
+    ),
+]
