@@ -42,6 +42,7 @@ def test_a_bootstrap_is_right_however_it_spends_its_random_numbers():
     assert not solved("8.4", lambda *case: at_once(*case).std())
 
 
+@pytest.mark.filterwarnings("ignore::scorefusion.evaluation.IntervalWarning")
 def test_the_exercises_bootstrap_is_the_packages(course):
     task = course.benchmark.tasks[-1]
     results = sf.run(sf.Benchmark("One pair", [task]), ["orig-mean"], [0.5], cache=False)
