@@ -17,7 +17,7 @@ from shapes import SHAPES, shaped_task
 
 import scorefusion as sf
 from scorefusion.datasets import bssr1, sasv, voxceleb, xm2vts
-from scorefusion.evaluation.bootstrap import bootstrap_headline
+from scorefusion.evaluation import IntervalWarning, bootstrap_headline
 from scorefusion.evaluation.results import Results
 from scorefusion.features import FallbackWarning
 from scorefusion.findings import ladder
@@ -169,7 +169,8 @@ def steps() -> list[Row]:
         if before:
             rows[-1]["WER saved on the step before, %"] = saving(results, name, before)
             for column, baseline in [("gain", PKI), ("step", before)]:
-                test = bootstrap_headline(results, name, baseline, thresholds=False)
+                with warnings.catch_warnings(action="ignore", category=IntervalWarning):
+                    test = bootstrap_headline(results, name, baseline, thresholds=False)
                 for end in ("", "_low", "_high"):
                     stored.loc[("lp1", name), column + end] = test["gain" + end]
     stored.loc[("lp1", RECOMMENDED), ["cllr", "min_cllr"]] = np.nan
