@@ -19,12 +19,13 @@ from scorefusion.features.scaling import (
     Scale,
     Tanh,
 )
-from scorefusion.features.shrinkage import ClientLLR, ClientMean, ShrunkZ
+from scorefusion.features.shrinkage import ClientLLR, ClientMean, ClientSource, ShrunkZ
 from scorefusion.features.straightening import Straighten
 
 __all__ = [
     "ClientLLR",
     "ClientMean",
+    "ClientSource",
     "FNorm",
     "FallbackWarning",
     "InverseTanh",

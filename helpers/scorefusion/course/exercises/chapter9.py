@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from scorefusion.course.checking import Choice, Code
+from scorefusion.course.quiz import Question
 from scorefusion.features.shrinkage import Profile
 
 
@@ -28,15 +29,27 @@ def _profiles(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         yield y, Profile(mu_i + gaps, mu_i, np.full(3, 2.0), np.array([0.64, 2.25, 1.44]))
 
 
+def my_cllr(client: np.ndarray, impostor: np.ndarray) -> float:
+    client_bits = np.log2(1 + np.exp(-client))
+    impostor_bits = np.log2(1 + np.exp(impostor))
+    return (client_bits.mean() + impostor_bits.mean()) / 2
+
+
+def _llrs(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([2.0, 0.0]), np.array([-3.0, -3.0, 1.0])
+    for clients, impostors in [(1, 4), (5, 3), (20, 200)]:
+        yield rng.normal(4, 5, clients).round(1), rng.normal(-9, 7, impostors).round(1)
+
+
 EXERCISES: dict[str, Choice | Code] = {
     "9.1": Choice(
-        hint="Each measured figure is the true one plus luck. What did you select for?",
+        hint="Each measured HTER is the true one plus luck. What did you select for?",
         answer="c",
         explanation="All twenty are equally good, so the winner is simply the luckiest, and its "
-        "luck stays behind with the test set. Expect 1.0% again. The best of twenty independent "
+        "luck does not come back. Expect 1.0% again. The best of twenty independent "
         "draws lies nearly two standard errors below the truth, so it can even look significant.",
         mistakes={
-            "a": "That figure is a true 1.0% plus the best luck of twenty. New accesses bring new "
+            "a": "That result is a true 1.0% plus the best luck of twenty. New accesses bring new "
             "luck.",
             "b": "It would keep part of its lead if the twenty really differed. Here they do not, "
             "so the whole lead is luck.",
@@ -48,7 +61,7 @@ EXERCISES: dict[str, Choice | Code] = {
         solution=door_threshold,
         explanation=r"It is the Bayes threshold, with $\alpha / (1 - \alpha)$ equal to the "
         r"fraction inside the logarithm. So one $\alpha$ stands for both the costs and how often "
-        "impostors call, and the LLR depends on neither.",
+        "impostors come, and the LLR depends on neither.",
         cases=_doors,
         mistakes={
             "Your threshold falls when false acceptances get dearer. Turn the fraction over.": (
@@ -75,11 +88,10 @@ EXERCISES: dict[str, Choice | Code] = {
         hint="`np.maximum` compares two arrays element by element. `profile.var_i` is a variance.",
         solution=shrunk_f,
         explanation="In the next cell, a gain is worth having only if it keeps its sign from seed "
-        "to seed, in the WER as well as the HTER. If it does not, ask which of this source's "
-        "ingredients the rule had already. Either way, finding out costs no test data.",
+        "to seed. If it does not, ask which of this source's ingredients the rule had already.",
         cases=_profiles,
         mistakes={
-            "Nothing holds your denominator up, so a weak client's scores explode or reverse.": (
+            "Your denominator has no floor, so a weak client's scores become huge or reverse.": (
                 lambda y, p: 2 * (y - p.mu_i) / (p.mu_c - p.mu_i)
             ),
             "Your floor is the impostors' variance. It should be their standard deviation.": (
@@ -88,4 +100,76 @@ EXERCISES: dict[str, Choice | Code] = {
             "Your client mean lands on 1. F-Norm puts it on 2.": lambda y, p: shrunk_f(y, p) / 2,
         },
     ),
+    "9.4": Code(
+        hint="Make one array of charges for each class with `np.log2` and `np.exp`. Take each "
+        "array's mean, then the mean of the two.",
+        solution=my_cllr,
+        explanation="A system that always answers 0 pays exactly 1 bit, so a Cllr above 1 is worse "
+        "than no system. For LLRs beyond 700, `np.exp` overflows: `np.logaddexp(0, x)` does not.",
+        cases=_llrs,
+        mistakes={
+            "You used the natural logarithm. Cllr is counted in bits: use `np.log2`.": (
+                lambda c, i: my_cllr(c, i) * np.log(2)
+            ),
+            "You added the two classes' means. Cllr is their average.": (
+                lambda c, i: 2 * my_cllr(c, i)
+            ),
+            "You averaged over all accesses, so the larger class counts more. Average within each "
+            "class first.": lambda c, i: np.log2(1 + np.exp(np.append(-c, i))).mean(),
+            "Your signs are reversed: a client with a high LLR should pay little.": (
+                lambda c, i: my_cllr(-c, -i)
+            ),
+            "You charge impostors as if they were clients. Their LLR enters with a plus sign.": (
+                lambda c, i: my_cllr(c, -i)
+            ),
+        },
+    ),
 }
+
+QUIZ = [
+    Question(
+        "One client has 2 scores and another has 20. Whose mean is shrunk by the larger share?",
+        {
+            "The one with 2 scores": "A mean of 2 scores keeps half of the noise variance, and a "
+            "mean of 20 only a twentieth.",
+            "The one with 20 scores": "More scores hold less luck, so their mean is trusted more.",
+            "Both by the same share": "That is F-Norm, with one beta for all. In empirical Bayes, "
+            "beta grows with the number of scores.",
+        },
+        "The one with 2 scores",
+    ),
+    Question(
+        "Ten good experts make almost no errors on a large development set. What does that mean "
+        "for a trained rule?",
+        {
+            "Its weights are precise, because the table is large": "Accesses far from the "
+            "threshold say almost nothing about the weights, however many there are.",
+            "It needs no threshold": "New accesses will still bring errors, and the threshold "
+            "decides of which kind.",
+            "Its weights are partly luck": "They rest on the few accesses near the threshold, so "
+            "it is safer to keep them near those of the mean rule.",
+        },
+        "Its weights are partly luck",
+    ),
+    Question(
+        "You multiply every calibrated LLR by 5. Which of these changes?",
+        {
+            "The EER": "The EER depends only on the order of the scores, which is the same.",
+            "Cllr": "The scores now claim too much, and each error is charged far more.",
+            "Minimum Cllr": "Its best rising curve simply divides by 5 again.",
+        },
+        "Cllr",
+    ),
+    Question(
+        "The scores are calibrated LLRs, and α = 0.9. Where does the threshold belong?",
+        {
+            "At 0": "That is right only for α = 0.5, where both errors weigh the same.",
+            "At log 9, about 2.2": "False acceptances weigh nine times as much, so a score must "
+            "be nine times as likely from a client.",
+            "At 0.9": "α is a weight, not a score. The threshold is log(α / (1 − α)).",
+            "At −log 9, about −2.2": "That accepts more. A high α asks for fewer false "
+            "acceptances.",
+        },
+        "At log 9, about 2.2",
+    ),
+]
