@@ -1,11 +1,13 @@
 """The papers' figures and claims, on decisions that are set by hand."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import scorefusion as sf
+from scorefusion import plots
 from scorefusion._released.figures import chapter7
-from scorefusion.evaluation.results import Decisions, Results
+from scorefusion.evaluation.results import Fused, Results
 from scorefusion.findings import claims
 from scorefusion.plots import papers
 from scorefusion.rules.systems import PAPER_A, PKI
@@ -24,12 +26,13 @@ def results():
     splits = [sf.Split(table, table)]
     tasks = [sf.Task("one", [], splits, "multimodal"), sf.Task("two", [], splits, "intramodal")]
 
-    def decisions(errors):
+    def fused(errors):
         wrong = np.arange(N) < errors
-        return Decisions(len(ALPHAS) * np.append(~wrong, wrong), np.zeros((1, len(ALPHAS))))
+        thresholds, unsearched = np.zeros((1, len(ALPHAS))), np.full(2 * N, np.nan)
+        return Fused(1.0 * np.append(~wrong, wrong), thresholds, unsearched)
 
-    made = {name: {"one": decisions(n), "two": decisions(n // 2)} for name, n in ERRORS.items()}
-    return Results(sf.Benchmark("Invented", tasks), ALPHAS, made)
+    made = {name: {"one": fused(n), "two": fused(n // 2)} for name, n in ERRORS.items()}
+    return Results.of(sf.Benchmark("Invented", tasks), ALPHAS, made)
 
 
 def heights(ax):
@@ -40,7 +43,7 @@ def expected(*names):
     return pytest.approx({n: 100 * (ERRORS[n] + ERRORS[n] // 2) / (2 * N) for n in names})
 
 
-def test_figure_1_of_paper_a_draws_the_gap_between_the_rates():
+def test_figure_1_of_paper_a_draws_the_distance_between_the_rates():
     left, right = papers.margin_figure([2, 4, 5], [1, 3]).axes
     far, frr, margin = (line.get_ydata() for line in [*left.lines[:2], right.lines[0]])
     assert margin == pytest.approx(abs(far - frr) / 100)
@@ -57,7 +60,49 @@ def test_paper_b_sets_the_best_of_each_panel_against_pki(results):
     assert heights(epc[1]) == heights(roc[1]) == expected("F-gmm", "F-svm", "F-mean")
     assert heights(epc[3]) == expected("orig-gmm", "F-svm", "margin-mean", PKI)
     (tint,) = epc[3].collections
-    assert tint.get_label() == f"{PKI} beats F-svm (90%)" and len(tint.get_paths()) == 19
+    assert tint.get_label() == "PKI beats F-svm (90%)" and len(tint.get_paths()) == 19
+
+
+def test_the_legend_names_pki_and_cuts_neither_curves_nor_marks(results):
+    figure = papers.pki_epc_figure(results)
+    figure.draw_without_rendering()
+    assert f"PKI ({PKI})" in [text.get_text() for text in figure.axes[3].get_legend().get_texts()]
+    for ax in figure.axes:
+        drawn = [line.get_window_extent().y1 for line in ax.lines]
+        for tint in ax.collections:
+            drawn.append(tint.get_transform().transform(tint.get_paths()[0].vertices)[:, 1].max())
+        assert max(drawn) < ax.get_legend().get_window_extent().y0
+
+
+def test_a_roc_of_one_point_or_with_no_errors_still_shows():
+    curves = pd.DataFrame({"system": ["a", "b"], "alpha": 0.5, "far": 0.01, "frr": [0.02, 0]})
+    ax = plots.panels()[1]
+    plots.roc(ax, curves.assign(ni=1000, nc=100))
+    drawn = [(line.get_marker(), *line.get_xydata()[0]) for line in ax.lines]
+    assert drawn == [("o", 1, 2), ("o", 1, 0.5), ("v", 1, 0.5)]
+    assert "zeros" in ax.get_ylabel() and "zeros" not in ax.get_xlabel()
+
+
+@pytest.mark.parametrize("test", claims.TESTS)
+def test_paper_b_is_judged_against_f_mean_and_against_the_best_control(results, test):
+    table = claims.judge(results, "B", test).set_index("claim")
+    assert table.loc[["B3", "B3*"], "rival"].tolist() == ["F-mean", "F-svm"]
+    assert table.loc[["B3", "B3*"], "gain"].tolist() == pytest.approx([0.9, 0.8])
+    assert table.loc["B3*", ["alphas", "significant", "verdict"]].tolist() == [7, 7, "holds"]
+    assert table.loc["B5*", ["alphas", "verdict"]].tolist() == [0, "inconclusive"]
+    assert table.loc["B2", "verdict"] == "does not hold" and "A1" not in table.index
+
+
+def test_the_test_and_its_level_change_a_verdict(results):
+    """The two systems differ on 2 of 4,000 accesses of each class: paired, z is 2."""
+
+    def a3(*how):
+        return claims.judge(results, "A", *how).set_index("claim").loc["A3", "verdict"]
+
+    assert a3("paired", 0.95) == "holds"
+    assert a3("paired", 0.96) == a3("independent", 0.95) == "inconclusive"
+    with pytest.raises(ValueError, match="must be one of"):
+        a3("t-test")
 
 
 @pytest.mark.parametrize("test", ["HTER test", "bootstrap"])
@@ -72,6 +117,11 @@ def test_the_explorer_pools_only_the_chosen_pairs(results, move_to_extremes):
     live = chapter7.explorer(results)
     live.controls["pairs"].value = "intramodal"
     assert heights(live.figure.axes[0]) == pytest.approx({PKI: 0.5, "F-mean": 5, "orig-svm": 5})
+    live.controls["confidence"].value = 95  # what the browser makes of "95%"
+    assert live.figure.axes[0].collections[0].get_label() == "PKI beats F-mean (95%)"
+    live.controls["third"].value = "(all)"
+    assert set(heights(live.figure.axes[0])) == set(claims.SYSTEMS)
+    live.controls["third"].value = "orig-svm"
     live.controls["first"].value = "orig-margin-mean"
     live.controls["second"].value = "orig-gmm"
     move_to_extremes(live)

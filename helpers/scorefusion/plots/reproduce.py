@@ -3,12 +3,16 @@
 from pathlib import Path
 
 import matplotlib
+import pandas as pd
 
 from scorefusion import plots
 from scorefusion.datasets.splits import Benchmark
 from scorefusion.evaluation.experiment import run
+from scorefusion.evaluation.results import Results
 from scorefusion.findings import claims
+from scorefusion.findings.robustness import changes_with, stored_verdicts
 from scorefusion.plots import papers
+from scorefusion.plots.papers import EXAMPLE
 from scorefusion.reading.files import whole_file, write_csv
 from scorefusion.scores.table import by_class
 
@@ -16,7 +20,6 @@ SYSTEMS = [*claims.SYSTEMS, "Fx-mean", "orig-Fx-margin-svm", "recommended", "rec
 FIGURES = ["paper-a-figure-1", "paper-a-figure-2", "paper-b-figure-1", "paper-b-figure-2"]
 FORMATS = ["png", "pdf"]
 FILES = ["results.csv", "claims.csv", *(f"{name}.{kind}" for name in FIGURES for kind in FORMATS)]
-EXAMPLE = "DCTs-GMM"  # paper A does not say which expert its Figure 1 shows
 
 
 def refuse_to_overwrite(out: Path) -> None:
@@ -27,13 +30,22 @@ def refuse_to_overwrite(out: Path) -> None:
         )
 
 
+def _verdicts(results: Results) -> pd.DataFrame:
+    """The verdicts by each test, and which of our assumptions they are known to depend on."""
+    verdicts, stored = claims.verdicts(results).assign(data=results.label), stored_verdicts()
+    of_methods = claims.judge(results, test="bootstrap").set_index("claim")["verdict"]
+    verdicts["bootstrap with thresholds"] = of_methods
+    if set(stored["data"]) == {results.label}:
+        verdicts["that verdict changes with"] = changes_with(stored, "bootstrap")
+    return verdicts
+
+
 def reproduce(benchmark: Benchmark, out: Path, n_jobs: int | None = None) -> str:
-    """Write ``FILES`` to ``out``, and return the headline figures as text."""
+    """Write ``FILES`` to ``out``, and return the mean HTERs as text."""
     out.mkdir(parents=True, exist_ok=True)
     results = run(benchmark, SYSTEMS, n_jobs=n_jobs)
     write_csv(results.epc().assign(data=results.label), out / "results.csv", index=False)
-    verdicts = claims.verdicts(results).assign(data=results.label)
-    write_csv(verdicts, out / "claims.csv", index_label="id", encoding="utf-8-sig")
+    write_csv(_verdicts(results), out / "claims.csv", index_label="id", encoding="utf-8-sig")
     with matplotlib.rc_context(plots.RC):
         example = papers.margin_figure(*by_class(benchmark.tasks[0].splits[0].development, EXAMPLE))
         figures = [plots.stamp(example, f"{results.label}; {EXAMPLE}, first development set")]
