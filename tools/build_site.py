@@ -1,109 +1,79 @@
-"""Build the static site from the notebooks' stored, tested outputs: python course.py site
+"""Build the static site: python course.py site [FOLDER]
 
-Nothing is executed, and the pages make no outside request: MathJax comes from npm and is copied in.
+MyST-NB renders the notebooks' stored, tested outputs. This script swaps what needs a kernel for what
+works on a page: the main live figures get computed frames, and predictions get their replies.
 """
 
 import ast
-import base64
 import html
-import json
 import re
 import shutil
-import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import joblib
 import nbformat
 from sphinx.cmd.build import build_main
 
+import assets
+import frames
+from scorefusion.course.checking import Choice, exercise, folded, help_with
 from scorefusion.course.live import NOTE
-from scorefusion.datasets.locations import BUNDLED, cache_folder
+from scorefusion.datasets.locations import BUNDLED
+from scorefusion.evaluation.workers import worker_count
 
-MATHJAX = "3.2.2"
-CONFIGURATION = """
-project = html_title = "Biometric score fusion"
-extensions = ["myst_parser"]
-myst_enable_extensions = ["dollarmath"]
-myst_dmath_double_inline = True
-myst_heading_anchors = 3
-smartquotes = False
-mathjax_path = "mathjax.js"
-html_theme = "furo"
-html_static_path = ["static"]
-html_css_files = ["course.css"]
-html_show_copyright = html_copy_source = False
-"""
-STYLE = """
-.output { overflow-x: auto; margin: 1em 0; }
-.output table { border-collapse: collapse; font-size: 0.85em; }
-.output td, .output th { padding: 0.25em 0.6em; border-bottom: 1px solid #8884; text-align: left; }
-.highlight pre { white-space: pre-wrap; font-size: 0.77em; }
-@media (min-width: 82em) { .content { width: 49em; } }  /* room for 100 columns of code */
-details { margin: 0.4em 0; padding: 0.3em 0.8em; border-left: 3px solid #0072B2; }
-details.code { padding: 0; border: none; }
-details.code summary { font-size: 0.8em; color: var(--color-foreground-secondary); }
-summary { cursor: pointer; }
-"""
-DISPLAY_CALLS = {"say", "show", "course.show", "course.confirm"}
-LIVE = (
-    "```{note}\nIn JupyterLab this is a live figure, with controls. "
-    "The static figure beside it makes the same point.\n```"
-)
+DISPLAY_CALLS = {"say", "show", "course.show", "show_table", "agree"}
+IN_THE_NOTEBOOK = "*In the notebook, this is live: it has controls that redraw it.*"
 
 
-def mathjax() -> bytes:
-    """MathJax as one script that draws SVG, so that it needs no fonts and no further files."""
-    archive = cache_folder() / f"mathjax-{MATHJAX}.tgz"
-    if not archive.exists():
-        npm = shutil.which("npm") or sys.exit("Building the site needs npm, to fetch MathJax once.")
-        archive.parent.mkdir(parents=True, exist_ok=True)
-        subprocess.run([npm, "pack", "-s", f"mathjax@{MATHJAX}"], cwd=archive.parent, check=True)
-    with tarfile.open(archive) as package:
-        script = package.extractfile("package/es5/tex-svg-full.js")
-        assert script is not None
-        return script.read()
+def output(kind: str, text: str) -> Any:
+    return nbformat.v4.new_output("display_data", {f"text/{kind}": text})
 
 
-def code_text(source: str) -> str:
-    """A code cell as Markdown, folded if it only spells out the sentence or figure below it."""
-    block = f"```python\n{source}\n```"
-    for statement in ast.parse(source).body:
-        match statement:
-            case ast.Expr(ast.Call(function)) if ast.unparse(function) in DISPLAY_CALLS:
-                continue
-        return block
-    return f'<details class="code"><summary>Code</summary>\n\n{block}\n\n</details>'
+def feedback(number: str) -> str:
+    """An exercise's check, for a page: a reply under each letter, or the hint and the solution."""
+    task = exercise(number)
+    if not isinstance(task, Choice):
+        return f"*Write your answer in the notebook, where it is checked.*\n\n{help_with(task)}"
+    letters = sorted([task.answer, *task.mistakes])
+    replies = [folded(f"My answer is ({x})", task.judge(x).text) for x in letters]
+    return "\n\n".join([*replies, folded("Hint", task.hint)])
 
 
-def output_text(output: Any, image: Path) -> str:
-    """One stored output as Markdown. A picture is written to ``image``."""
-    data = output.get("data", {})
-    if "image/png" in data:
-        image.write_bytes(base64.b64decode(data["image/png"]))
-        alt = html.unescape(output["metadata"]["image/png"]["alt"])
-        return f"```{{image}} {image.name}\n:alt: {json.dumps(alt, ensure_ascii=False)}\n```"
-    if "text/markdown" in data:
-        return data["text/markdown"]
-    if "text/html" in data:
-        return f'```{{raw}} html\n<div class="output">{data["text/html"]}</div>\n```'
-    text = output.get("text") or data["text/plain"]
-    return LIVE if text == NOTE else f"```text\n{text.rstrip()}\n```"
+def only_displays(source: str) -> bool:
+    """Whether a cell only spells out the sentence or the figure below it."""
+    calls = [getattr(getattr(s, "value", None), "func", None) for s in ast.parse(source).body]
+    return all(call and ast.unparse(call) in DISPLAY_CALLS for call in calls)
 
 
-def page_text(path: Path, folder: Path) -> str:
-    """A Markdown file or a notebook as a page in ``folder``, with its links to other pages."""
-    if path.suffix == ".md":
-        blocks = [path.read_text(encoding="utf-8")]
-    else:
-        blocks = []
-        for cell in nbformat.read(path, as_version=4).cells:
-            blocks.append(code_text(cell.source) if cell.cell_type == "code" else cell.source)
-            for output in cell.get("outputs", []):
-                blocks.append(output_text(output, folder / f"{path.stem}-{len(blocks)}.png"))
-    return re.sub(r"\.ipynb(?=[)#])", ".md", "\n\n".join(blocks))
+def adapt(cell: Any, name: str, static: Path) -> None:
+    """Give one code cell the outputs and the tags that suit a page."""
+    tags = cell.metadata.setdefault("tags", [])
+    if "bookkeeping" in tags or re.match(r"answer_\d+_\d+ = None", cell.source):
+        tags.append("remove-cell")
+    elif checked := re.fullmatch(r'check\("([\d.]+)", \w+\)', cell.source):
+        tags.append("remove-input")
+        cell.outputs = [output("markdown", feedback(checked[1]))]
+    elif cell.source.startswith("quiz("):
+        tags.append("remove-input")
+    elif only_displays(cell.source) or "main-figure" in tags:
+        tags.append("hide-input")
+    for shown in list(cell.outputs):
+        data = shown.get("data", {})
+        is_live = NOTE in data.get("text/plain", "")
+        if "image/png" in data:
+            alt = shown.metadata["image/png"]["alt"]
+            cell.metadata["mystnb"] = {"image": {"alt": html.unescape(alt)}}
+            shown.data = {"image/png": data["image/png"]}
+            if is_live and "main-figure" in tags:
+                figure = frames.markup(static / "frames" / name, f"../_static/frames/{name}", alt)
+                shown.data, is_live = {"text/html": figure}, False
+        elif is_live:
+            cell.outputs.remove(shown)
+        if is_live:
+            cell.outputs.append(output("markdown", IN_THE_NOTEBOOK))
 
 
 def build(out: Path) -> int:
@@ -114,22 +84,45 @@ def build(out: Path) -> int:
         "Manual": [*sorted((BUNDLED / "docs").glob("*.md")), BUNDLED / "data" / "README.md"],
     }
     with tempfile.TemporaryDirectory() as temporary:
-        source = Path(temporary)
+        source, static = Path(temporary), Path(temporary, "static")
         shutil.copytree(BUNDLED / "docs", source / "docs")
-        index = page_text(BUNDLED / "README.md", source)
+        assets.mathjax(static / "mathjax")
+        for name, folder in [("conf.py", source), ("course.css", static), ("live.js", static)]:
+            shutil.copy(assets.WEB / name, folder)
+        print("Drawing the live figures' frames. The first time, this takes several minutes.")
+        joblib.Parallel(worker_count(), backend="threading")(
+            joblib.delayed(frames.compute)(path, static / "frames" / path.stem)
+            for path in notebooks
+        )
+        index = (BUNDLED / "README.md").read_text("utf-8")
         for caption, paths in sections.items():
-            pages = [path.relative_to(BUNDLED).with_suffix(".md") for path in paths]
+            pages = [path.relative_to(BUNDLED) for path in paths]
             for path, page in zip(paths, pages, strict=True):
                 (source / page).parent.mkdir(exist_ok=True)
-                (source / page).write_text(page_text(path, (source / page).parent), "utf-8")
-            listing = "\n".join(page.as_posix() for page in pages)
+                shutil.copyfile(path, source / page)
+            listing = "\n".join(page.with_suffix("").as_posix() for page in pages)
             index += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{listing}\n```\n"
         (source / "index.md").write_text(index, encoding="utf-8")
-        (source / "conf.py").write_text(CONFIGURATION, encoding="utf-8")
-        (source / "static").mkdir()
-        (source / "static" / "course.css").write_text(STYLE, encoding="utf-8")
-        (source / "static" / "mathjax.js").write_bytes(mathjax())
-        return build_main(["-q", "-W", "-d", str(source / ".trees"), str(source), str(out)])
+        for path in notebooks:
+            notebook = nbformat.read(path, 4)
+            for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+                adapt(cell, path.stem, static)
+            nbformat.write(notebook, source / "notebooks" / path.name)
+        built = source / "_build" / "html"
+        status = build_main(
+            [
+                "-q",
+                "-W",
+                "-D",
+                "exclude_patterns=_build",
+                "-d",
+                str(built.parent / "trees"),
+                str(source),
+                str(built),
+            ]
+        )
+        shutil.copytree(built, out, dirs_exist_ok=True)
+        return status
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from build_slides import usual_mark
 from scorefusion.course.saving import without_dead_widgets
 from scorefusion.datasets import downloads
 from scorefusion.datasets.locations import BUNDLED
@@ -32,6 +33,7 @@ def refresh(path: Path) -> None:
         cell.id = f"cell-{number}"
         if "bookkeeping" in cell.metadata.get("tags", []):
             cell.metadata["jupyter"] = {"source_hidden": True}
+        cell.metadata.setdefault("slideshow", {"slide_type": usual_mark(cell)})
     without_dead_widgets(notebook.cells)
     with whole_file(path) as draft:
         nbformat.write(notebook, draft)

@@ -28,6 +28,12 @@ class Verdict(NamedTuple):
     status: str
     message: str
 
+    @property
+    def text(self) -> str:
+        """The verdict as the reader sees it, in Markdown."""
+        leads = {"right": "✅ **Right.**", "wrong": "❌ **Not yet.**"}
+        return f"{leads.get(self.status, '**Not attempted.**')} {self.message}"
+
 
 _RETURN = "End it with `return` and the answer, so that other code can use it."
 UNATTEMPTED = Verdict("unattempted", "Fill in the cell above, then run it and this check again.")
@@ -181,10 +187,14 @@ def solved(number: str, attempt: Any) -> bool:
 def check(number: str, attempt: Any) -> None:
     """Mark an attempt, and offer the hint and the worked solution, both folded away."""
     task = exercise(number)
-    status, message = task.judge(attempt)
-    lead = {"right": "✅ **Right.**", "wrong": "❌ **Not yet.**"}.get(status, "**Not attempted.**")
-    folded = [
-        f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
-        for title, text in [("Hint", task.hint), ("Worked solution", task.worked)]
-    ]
-    say("\n\n".join([f"{lead} {message}", *folded]))
+    say(f"{task.judge(attempt).text}\n\n{help_with(task)}")
+
+
+def help_with(task: Choice | Code) -> str:
+    """The hint and the worked solution, as Markdown."""
+    return f"{folded('Hint', task.hint)}\n\n{folded('Worked solution', task.worked)}"
+
+
+def folded(title: str, markdown: str) -> str:
+    """Text that opens when its title is chosen."""
+    return f"<details><summary>{title}</summary>\n\n{markdown}\n\n</details>"

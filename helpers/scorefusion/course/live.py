@@ -48,15 +48,20 @@ class Live:
     def redraw(self, change: object = None) -> None:
         """Draw with the controls' present values."""
         values = {name: control.value for name, control in self.controls.items()}
+        self.image.value = self.frame(values)
+
+    def frame(self, values: dict[str, Any]) -> bytes:
+        """The picture for these values of the controls, as a PNG file."""
         self.figure = plots.stamp(self.draw(**values), self.data)
         if len(self._positions) == len(self.figure.axes):
             with rc_context({"figure.constrained_layout.use": False}):
                 self.figure.set_layout_engine(None)  # "none" would still cost savefig a dry run
             for ax, position in zip(self.figure.axes, self._positions, strict=True):
                 ax.set_position(position)
-        self.image.value = png(self.figure)
+        image = png(self.figure)
         plt.close(self.figure)
         self._positions = [ax.get_position(original=True) for ax in self.figure.axes]
+        return image
 
     def show(self, alt: str, *, stored: bool = True) -> None:
         """Put the figure on the page. A saved notebook keeps its first picture, if ``stored``."""

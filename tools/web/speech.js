@@ -1,0 +1,12 @@
+// Gives MathJax's speech engine its rules as scripts, which also load in a page opened from disk.
+window.speechRules = {};
+window.SREfeature = (() => {
+  const folder = new URL("sre/mathmaps/", document.currentScript.src);
+  const custom = (locale) =>
+    new Promise((resolve, reject) => {
+      speechRules[locale] = resolve;
+      const script = document.createElement("script");
+      document.head.append(Object.assign(script, { src: `${folder}${locale}.js`, onerror: reject }));
+    });
+  return { custom };
+})();
