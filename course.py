@@ -50,8 +50,8 @@ def install(extras: str) -> None:
     project = f".[{extras}]" if extras else "."
     if subprocess.call([*pip, "-c", os.path.relpath(pins, ROOT), "-e", project], cwd=ROOT):
         sys.exit(
-            f"The installation failed: see pip's message above. The course installs on {SUPPORTED}, "
-            f"and this is Python {sys.version.split()[0]}."
+            f"The installation failed: see pip's message above. The course installs on "
+            f"{SUPPORTED}, and this is Python {sys.version.split()[0]}."
         )
     for done in {marker, VENV / "installed-"}:
         done.write_text(wanted.hexdigest())

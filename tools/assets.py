@@ -15,7 +15,7 @@ WEB = Path(__file__).parent / "web"
 
 
 def unpack(package: str, inside: str, wanted: tuple[str, ...], out: Path) -> None:
-    """Copy the ``wanted`` parts of a folder of an npm package, which is fetched once, to ``out``."""
+    """Copy the ``wanted`` parts of an npm package's folder to ``out``. It is fetched once."""
     archive = cache_folder() / f"{package.replace('@', '-')}.tgz"
     if not archive.exists():
         npm = shutil.which("npm") or sys.exit(f"This needs npm, to fetch {package} once.")

@@ -1,7 +1,7 @@
 """Build the static site: python course.py site [FOLDER]
 
-MyST-NB renders the notebooks' stored, tested outputs. This script swaps what needs a kernel for what
-works on a page: the main live figures get computed frames, and predictions get their replies.
+MyST-NB renders the notebooks' stored, tested outputs. This script replaces what needs a kernel:
+the main live figures get computed frames, and predictions get their replies.
 """
 
 import ast

@@ -28,7 +28,7 @@ MOST_STOPS = 15
 
 
 def stops(control: Any, most: int) -> list[tuple[str, Any]]:
-    """A control's labels and values: evenly spaced if they are too many, the present one included."""
+    """A control's labels and values: at most ``most``, evenly spaced, with the present one."""
     if isinstance(control, widgets.Checkbox):
         return [("no", False), ("yes", True)]
     if hasattr(control, "options"):
@@ -48,8 +48,10 @@ def stops(control: Any, most: int) -> list[tuple[str, Any]]:
     return [every[k] for k in kept]
 
 
-def draw(live: Live, out: Path) -> None:
+def draw(folder: str) -> None:
     """Write a PNG for each setting, and ``controls.json``. This runs in the chapter's kernel."""
+    live, out = Live.last, Path(folder)
+    assert live is not None
     grid = {name: stops(control, MOST_STOPS) for name, control in live.controls.items()}
     while math.prod(map(len, grid.values())) > MOST_FRAMES:
         longest = max(grid, key=lambda name: len(grid[name]))
@@ -107,8 +109,7 @@ def compute(path: Path, out: Path) -> None:
     folder = cache_folder() / "frames" / joblib.hash([sources, code, data])
     if not (folder / "controls.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        tools = f"__import__('runpy').run_path({__file__!r})"
-        last = f"frames = {tools}\nframes['draw'](frames['Live'].last, frames['Path']({str(folder.resolve())!r}))"
+        last = f"import runpy\nrunpy.run_path({__file__!r})['draw']({str(folder.resolve())!r})"
         notebook = nbformat.v4.new_notebook(
             cells=[*map(nbformat.v4.new_code_cell, [*sources, last])]
         )
@@ -140,7 +141,8 @@ def markup(folder: Path, address: str, alt: str) -> str:
         fields.append(f"<label><span>{html.escape(name)}</span>{field}</label>")
     first = "-".join(str(control["start"]) for control in controls)
     return (
-        f'<figure class="live" data-frames="{address}"><div class="controls">{"".join(fields)}</div>'
+        f'<figure class="live" data-frames="{address}">'
+        f'<div class="controls">{"".join(fields)}</div>'
         f'<div class="scrolls"><img src="{address}/{first}.png" alt="{alt}"></div>'
-        "<figcaption>Live figure: move its controls. The notebook has finer steps.</figcaption></figure>"
+        "<figcaption>Live figure: move its controls.</figcaption></figure>"
     )

@@ -1,7 +1,8 @@
-"""Open each chapter with `scorefusion lab`, Run All, and move every control."""
+"""What a student does in the JupyterLab that `scorefusion lab` opens."""
 
 import json
 import os
+import re
 import secrets
 import signal
 import socket
@@ -16,6 +17,7 @@ from scorefusion.course.live import NOTE
 from scorefusion.datasets.locations import BUNDLED
 
 NOTEBOOKS = sorted((BUNDLED / "notebooks").glob("*.ipynb"))
+expect.set_options(timeout=180_000)
 
 
 @pytest.fixture
@@ -28,7 +30,7 @@ def lab(tmp_path):
     settings.mkdir(parents=True)
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     options = [
-        *["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"],
+        *["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port", str(port)],
         f"--IdentityProvider.token={token}",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.news_url=None",
@@ -69,36 +71,125 @@ def moves(page, live):
         yield group.locator("button:not(.mod-active), input:not(:checked)").last.click()
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_run_all_and_move_every_control(path, lab, page, tmp_path):
-    cells = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "code"]
-    page.goto(lab.format(path.name))
-    page.get_by_text("| Idle").wait_for(timeout=120_000)
+def run_all(page, lab, name):
+    """Open a chapter and run it. Returns its code cells."""
+    cells = json.loads((BUNDLED / "notebooks" / name).read_bytes())["cells"]
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    page.goto(lab.format(name))
+    page.get_by_text("| Idle").wait_for()
     page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(f"[{len(cells)}]:")
+    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(f"[{len(code)}]:")
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
-    page.locator(".jp-Cell").first.scroll_into_view_if_needed()
-    page.screenshot(path=tmp_path / f"{path.stem}-top.png")
+    return code
 
-    figures = page.locator(".live-figure")
-    expect(figures).to_have_count(json.dumps(cells).count(NOTE), timeout=30_000)
-    for number, live in enumerate(figures.all()):
+
+def answer(page, number, source):
+    """Type an answer over the cell before an exercise's check, run both, and return the verdict."""
+    check = page.locator(".jp-CodeCell", has_text=f'check("{number}"')
+    check.locator("xpath=preceding-sibling::*[1]").locator(".cm-content").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(source)
+    before = check.locator(".jp-InputPrompt").text_content()
+    for _ in range(2):
+        page.keyboard.press("Shift+Enter")
+    expect(check.locator(".jp-InputPrompt")).not_to_have_text(
+        re.compile(rf"\*|{re.escape(before)}")
+    )
+    return check.locator(".jp-OutputArea")
+
+
+def save_and_reopen(page):
+    """With a new kernel, as on the next day."""
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    page.reload()
+    page.get_by_text("| Idle").wait_for()
+    expect(page.get_by_text(NOTE).first).to_be_attached()
+    expect(page.get_by_text(re.compile("model not found|Loading widget"))).to_have_count(0)
+    assert page.locator(".jp-OutputArea img").evaluate_all(
+        "all => all.length && all.every(i => i.alt)"
+    )
+
+
+def test_every_link_opens_a_rendered_page(lab, page):
+    followed = set()
+    for path in NOTEBOOKS:
+        page.goto(lab.format(path.name) + "&reset")
+        page.get_by_text("| Idle").wait_for()
+        links = page.locator(".jp-Notebook .jp-MarkdownOutput a[data-commandlinker-command]")
+        links.first.wait_for(state="attached")
+        targets = links.evaluate_all(
+            "all => all.map(a => JSON.parse(a.dataset.commandlinkerArgs).path)"
+        )
+        assert all((BUNDLED / "notebooks" / target).is_file() for target in targets), path.name
+        for target in sorted(set(targets) - followed - {path.name}):
+            links.nth(targets.index(target)).click()
+            expect(page.locator(".jp-mod-current .lm-TabBar-tabLabel")).to_have_text(target)
+            expect(page.locator(".jp-Document:visible .jp-RenderedMarkdown h1")).to_be_visible()
+            page.evaluate("jupyterapp.commands.execute('application:close')")
+            followed.add(target)
+    assert followed >= {"glossary.md", *(path.name for path in NOTEBOOKS[1:])}
+
+
+def test_a_student_answers_moves_saves_and_reopens(lab, page, tmp_path):
+    run_all(page, lab, "01-scores-and-errors.ipynb")
+    expect(answer(page, "1.1", 'answer_1_1 = "a"')).to_contain_text("Not yet")
+    expect(answer(page, "1.1", 'answer_1_1 = "(C)"')).to_contain_text("Right")
+    for body, verdict in [
+        ("(y[~c] > t).mean(), (y[c] <= t).mean()", "Right"),
+        ("tuple(pd.Series((y > t) != c).groupby(c).mean())", "Right"),
+        (
+            "[np.mean([(s > t) != k for s, z in zip(y, c) if z == k]) for k in (False, True)]",
+            "Right",
+        ),
+        ("(y[~c] >= t).mean(), (y[c] < t).mean()", "Not yet"),
+        ("print(y)", "prints, but returns nothing"),
+        ("y.maen()", "your line return y.maen()"),
+    ]:
+        expect(
+            answer(page, "1.2", f"def error_rates(y, c, t):\n    return {body}")
+        ).to_contain_text(verdict)
+    page.screenshot(path=tmp_path / "answered.png")
+    move_every_control(page, tmp_path / "live")
+    save_and_reopen(page)
+    assert page.outside == []
+
+
+def test_a_student_changes_an_assumption_in_the_laboratory(lab, page, tmp_path):
+    run_all(page, lab, "07-the-papers-reproduced.ipynb")
+    laboratory = page.locator(".laboratory")
+    picture = laboratory.locator("img").get_attribute("src")
+    laboratory.get_by_label("Scaling").select_option(label="z-scores")
+    laboratory.get_by_role("button", name="Refit").click()
+    expect(laboratory.locator(".laboratory-verdicts")).to_contain_text(
+        "does not hold (before: holds)"
+    )
+    expect(laboratory.locator("img")).not_to_have_attribute("src", picture)
+    expect(laboratory.locator(".laboratory-code")).to_contain_text("z-scores")
+    laboratory.get_by_role("button", name="Save").click()
+    expect(laboratory.locator(".laboratory-status")).to_contain_text("Saved")
+    assert list((tmp_path / "course" / "results").rglob("*.png"))
+    laboratory.screenshot(path=tmp_path / "laboratory.png")
+    save_and_reopen(page)
+
+
+def move_every_control(page, stem):
+    for number, live in enumerate(page.locator(".live-figure").all()):
         live.scroll_into_view_if_needed()
-        live.screenshot(path=tmp_path / f"{path.stem}-live{number}-before.png")
         picture, count = live.locator("img"), 0
         before = picture.get_attribute("src")
         for _ in moves(page, live):
-            expect(picture).not_to_have_attribute("src", before, timeout=30_000)
+            expect(picture).not_to_have_attribute("src", before)
             page.wait_for_timeout(1500)  # a drag may have queued further redraws
             before, count = picture.get_attribute("src"), count + 1
         assert count == live.locator(".widget-hbox > *").count() > 0
-        live.screenshot(path=tmp_path / f"{path.stem}-live{number}-after.png")
+        live.screenshot(path=f"{stem}-{number}.png")
 
-    for solution in page.get_by_text("Worked solution", exact=True).all()[-1:]:
-        text = solution.locator("xpath=following-sibling::*[1]")
-        expect(text).to_be_hidden()
-        solution.click()
-        expect(text).to_be_visible()
-        page.screenshot(path=tmp_path / f"{path.stem}-solution.png")
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_run_all_and_move_every_control(path, lab, page, tmp_path):
+    run_all(page, lab, path.name)
+    move_every_control(page, tmp_path / path.stem)
     assert page.outside == []

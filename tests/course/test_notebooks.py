@@ -39,7 +39,7 @@ def test_stored_outputs_are_whole_and_compared(name):
         assert output.output_type != "error" and output.get("name") != "stderr"
         if "image/png" in output.get("data", {}):
             assert len(output.metadata["image/png"]["alt"]) > 40
-    assert "is running on simulated scores" not in str(outputs(name))
+    assert "is running on simulated" not in str(outputs(name))
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -1,4 +1,4 @@
-"""`run` is each system's own fit and decision_function, and its results are the caller's to keep."""
+"""`run` is each system's own fit and decision_function, and its results own their data."""
 
 import tracemalloc
 import warnings

@@ -51,7 +51,20 @@ FOR_FNORM = FOR_FEATURES | dict.fromkeys(
     NOISE,
 )
 FOR_COHORTS = FOR_FEATURES | dict.fromkeys(
-    ["fit_score_takes_y", "dtype_object", "pipeline_consistency", "estimators_pickle", "f_contiguous_array_estimator", "transformer_data_not_an_array", "transformer_general", "transformer_preserve_dtypes", "methods_sample_order_invariance", "methods_subset_invariance", "dict_unchanged", "fit_idempotent"],
+    [
+        "fit_score_takes_y",
+        "dtype_object",
+        "pipeline_consistency",
+        "estimators_pickle",
+        "f_contiguous_array_estimator",
+        "transformer_data_not_an_array",
+        "transformer_general",
+        "transformer_preserve_dtypes",
+        "methods_sample_order_invariance",
+        "methods_subset_invariance",
+        "dict_unchanged",
+        "fit_idempotent",
+    ],
     NO_COHORT,
 )
 ARGUMENTS = {"InverseTanh": [["x0"]], "GMM": [1]}

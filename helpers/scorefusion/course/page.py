@@ -88,7 +88,7 @@ def start(data: str = "xm2vts") -> Course:
         say(f"**Data:** real, {course.label} ({credit}).")
     else:
         say(
-            "> ⚠️ **This page is running on simulated scores.** The real data is not on this "
+            "> ⚠️ **This page is running on simulated data.** The real data is not on this "
             f"machine and could not be downloaded; `{COMMAND} data` says why. Computed numbers "
             "and figures describe the simulation. The fixed text describes the real data, and "
             "may differ in detail."
