@@ -135,7 +135,7 @@ def shapes() -> list[Row]:
 def parts() -> list[Row]:
     """What each part is worth: the mean WER without it, as a multiple of that with it."""
     sources = list(sf.system(RECOMMENDED).sources)
-    changes = {
+    changes: dict[str, dict[str, object]] = {
         "Weights shrunk to zero (`LLR`), global statistics for unseen clients": {"rule": LLR()},
         "Only the tightest tie": {"rule__ties": (0.2,)},
         "Only the loosest tie": {"rule__ties": (0.0002,)},

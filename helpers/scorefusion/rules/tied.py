@@ -88,7 +88,7 @@ class TiedLLR(Rule):
             )
         need_both_classes(is_client)
         self.layout_ = self.layout_ or (X.shape[1], 1)
-        self.seen_ = ~np.isnan(X).all(axis=0)
+        self.seen_: Bools = np.asarray(~np.isnan(X).all(axis=0))
         if not self.seen_.all():
             X = np.where(self.seen_, X, 0)
         self.training_ = filled(X, X, class_weights(is_client, self.prior)), is_client
