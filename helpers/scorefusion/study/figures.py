@@ -82,7 +82,7 @@ def scores(table: pd.DataFrame) -> Figure:
     for ax in grid[:, 0]:
         ax.set_ylabel("Density within the class")
     kinds = {patch.get_label(): patch for ax in figure.axes for patch in ax.patches}
-    figure.legend(kinds.values(), kinds, loc="outside upper right", ncols=3)
+    figure.legend(handles=list(kinds.values()), loc="outside upper right", ncols=3)
     return figure
 
 

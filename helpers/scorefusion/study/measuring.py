@@ -181,7 +181,7 @@ class _Ranked:
             "minDCF": min_dcf(*both, *costs),
             "actDCF": act_dcf(*both, *costs),
             "Cllr": cllr(*llrs) if min(map(len, llrs)) else np.nan,
-            **({} if self.first is None else {"rank 1": np.nanmean(self.first[clients])}),
+            **({} if self.first is None else {"rank 1": float(np.nanmean(self.first[clients]))}),
         }
 
     def against_attacks(self, clients: Ints, others: Ints) -> dict[str, float]:
@@ -209,12 +209,15 @@ class _Ranked:
                 return list(metrics(clients.astype(int), rest.astype(int)).values())
 
         rows = np.flatnonzero(self.is_client | others)
-        ids = (self.table[c].iloc[rows] if c in self.table else None for c in ID_COLUMNS[:2])
+        claimed, true = (
+            self.table[c].iloc[rows] if c in self.table else None for c in ID_COLUMNS[:2]
+        )
         limits = interval(
             numbers,
             rows,
             self.is_client[rows],
-            *ids,
+            claimed,
+            true,
             self.measures.confidence,
             replicates=self.measures.replicates,
             seed=self.measures.seed,
