@@ -74,9 +74,9 @@ def test_pairs_test_and_level_are_drawn_at_once(lab, fitted):
 
 
 def test_a_verdict_that_changed_says_what_it_was(lab):
+    choose(lab, test="paired", confidence="99.9%")
     before = lab.verdicts["verdict"]
-    choose(lab, scaling="z")
-    lab.refit_button.click()
+    choose(lab, confidence="50%")
     changed = before[before != lab.verdicts["verdict"]].tolist()
     assert changed and re.findall(r"before: ([a-z ]+)", lab.table.value) == changed
 
