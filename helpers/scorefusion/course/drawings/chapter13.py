@@ -42,7 +42,7 @@ def cascade(course: Course, stages: pd.DataFrame, rates: Callable[[float], pd.Se
         left.set_yticks(np.sqrt(ticks), map(str, ticks))
         left.set(xlim=(0, 17), ylim=(0, 17), ylabel="Second finger's score")
         left.set_xlabel("First finger's score (square-root scales)")
-        left.legend(loc="upper left", frameon=True)
+        left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, columnspacing=1)
 
         here = curve.iloc[np.abs(LIMITS - limit).argmin()]
         for name, colour in [("clients asked", plots.CLIENT), ("impostors asked", plots.IMPOSTOR)]:

@@ -40,8 +40,8 @@ EXERCISES: dict[str, Choice | Code] = {
         "Which rule survives both?",
         answer="c",
         explanation="Under the minimum, one bad sample rejects a client. Under the maximum, an "
-        "impostor has four chances, so the threshold must rise, and a client with four fair scores "
-        "gains nothing from having four. The mean lets evidence add up.",
+        "impostor has four chances, so the threshold must rise, and a client with four moderate "
+        "scores gains nothing from having four. The mean lets evidence add up.",
         mistakes={
             "a": "The minimum is hard on impostors, but it is as hard on a client with one bad "
             "sample. With four samples each, many clients have one.",

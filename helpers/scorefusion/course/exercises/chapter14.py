@@ -94,7 +94,7 @@ QUIZ = [
         "The LLR against impostors is +20, and against attacks −5. What is the fused LLR, roughly?",
         {
             "+15": "That is the sum. But a perfect match is no evidence that the voice is live.",
-            "+7.5": "That is the mean. It lets one test make up for the other.",
+            "+7.5": "That is the mean. One test then compensates for the other.",
             "−5": "The smaller LLR decides, because the access must pass both tests.",
         },
         "−5",
