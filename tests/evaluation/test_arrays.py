@@ -137,3 +137,9 @@ def test_a_comparison_warns_of_searched_thresholds_until_the_caller_chooses():
     assert "disagree on only 0" in fixed and "thresholds" not in fixed
     results = fitted(trials(seed=1), trials(), threshold=bayes_threshold)
     assert "thresholds" not in said(sf.bootstrap_test, results, "a", "b")
+
+
+def test_thresholds_that_cannot_be_searched_again_warn_for_the_hter_alone():
+    results = fitted(trials(seed=1), trials(), threshold=bayes_threshold)
+    assert "from a formula" in said(bootstrap_headline, results, "a", thresholds=True)
+    assert not said(bootstrap_headline, results, "a", thresholds=True, measure="wer")

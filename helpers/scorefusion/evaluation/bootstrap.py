@@ -5,7 +5,7 @@ to be too narrow, there is an ``IntervalWarning``. Fitted models always stay fix
 
 ``thresholds=True``
     Each replicate searches them again, on its own draw of the development people. Use this to say
-    that one method beats another. Thresholds that were set by a formula stay where they are.
+    that one method beats another. Thresholds from a formula stay fixed, and an HTER then warns.
 ``thresholds=False``
     They stay fixed. The interval is about these fitted systems, on other people.
 ``thresholds=None``, the default
@@ -214,9 +214,10 @@ def _example() -> Results:
     people = np.arange(200)
     is_client, unsearched = people < 100, np.full(200, np.nan)
     table = score_table(people % 100, people, is_client, {})
+    accepted = {"a": is_client ^ (people % 100 < 20), "b": is_client ^ (people % 100 < 40)}
     fused = {
-        name: {"t": Fused(1.0 * (is_client ^ (people % 100 < wrong)), np.zeros((1, 1)), unsearched)}
-        for name, wrong in [("a", 20), ("b", 40)]
+        name: {"t": Fused(rows.astype(float), np.zeros((1, 1)), unsearched)}
+        for name, rows in accepted.items()
     }
     task = Task("t", [], [Split(table, table)])
     return Results.of(Benchmark("Invented decisions", [task]), np.array([0.5]), fused)

@@ -14,6 +14,10 @@ FIXED_THRESHOLDS = (
     "the luck of the searched thresholds is left out. Pass thresholds=True to compare methods, or "
     "thresholds=False to compare just these fitted systems"
 )
+UNSEARCHED_THRESHOLDS = (
+    "thresholds from a formula cannot be searched again, and their luck matters for the HTER. "
+    'Compare by measure="wer"'
+)
 
 
 class IntervalWarning(UserWarning):

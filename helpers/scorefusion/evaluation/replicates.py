@@ -69,6 +69,8 @@ def replicated(
     alpha = results.alphas if measure == "wer" else 0.5
     error = alpha * far + (1 - alpha) * frr
     said = work.cautions + [c for name in systems for c in work.few_errors(results, name)]
+    if thresholds and measure == "hter" and not all(_searched(results, name) for name in systems):
+        said.append(Caution("thresholds", cautions.UNSEARCHED_THRESHOLDS))
     if len(set(systems)) > 1:
         searched = any(_searched(results, name) for name in systems)
         if not (thresholds and searched):
