@@ -46,3 +46,8 @@ def test_thresholds_without_their_groups_are_not_accepted():
         return pd.Series(list(own_thresholds(*case).values()))
 
     assert exercise("12.4").judge(unnamed).status == "wrong"
+
+
+def test_the_worked_solution_allows_29_of_100_impostors_at_a_far_of_29_per_cent():
+    """Impostors 71 to 99 may pass, so the threshold is 70 and a client at 70.5 is accepted."""
+    assert frr_at(np.array([70.5]), np.arange(100.0), 0.29) == 0

@@ -12,7 +12,7 @@ from scorefusion.course.quiz import Question
 
 
 def frr_at(client: np.ndarray, impostor: np.ndarray, far: float) -> float:
-    allowed = int(far * len(impostor))
+    allowed = int(round(far * len(impostor), 9))  # as floats, 0.29 * 100 is just below 29
     threshold = np.sort(impostor)[-1 - allowed]
     return np.mean(client <= threshold)
 
@@ -173,8 +173,8 @@ QUIZ = [
             "measured. The cause, and the result for other people, need more evidence.",
             "That its accent is harder to recognise": "Language, microphones and the choice of "
             "speakers can all differ between the groups too.",
-            "Nothing, because the cause is unknown": "The people who were rejected were rejected. "
-            "It is a reason to test more people, and to look for the cause.",
+            "Nothing, because the cause is unknown": "The rejections still happened. "
+            "They are a reason to test more people, and to look for the cause.",
         },
         "That these speakers' recordings were rejected more often",
     ),
