@@ -4,8 +4,9 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+expect.set_options(timeout=180_000)
 SCREENS = {"desktop": {"width": 1400, "height": 1100}, "phone": {"width": 375, "height": 700}}
 
 

@@ -17,7 +17,6 @@ from scorefusion.course.live import NOTE
 from scorefusion.datasets.locations import BUNDLED
 
 NOTEBOOKS = sorted((BUNDLED / "notebooks").glob("*.ipynb"))
-expect.set_options(timeout=180_000)
 
 
 @pytest.fixture

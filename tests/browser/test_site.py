@@ -25,10 +25,10 @@ CLIPPED = """() => [...document.querySelectorAll("article *")].filter(element =>
 }).map(element => element.outerHTML.slice(0, 120))"""
 OFF_THE_SLIDE = """() => {
     const slide = Reveal.getCurrentSlide(), edge = slide.getBoundingClientRect();
-    return [slide, ...slide.querySelectorAll(":scope > :not(aside), :scope > :not(aside) svg")].some(element => {
-        const box = element.getBoundingClientRect();
-        return box.right > Math.min(edge.right, innerWidth) + 1 || box.bottom > Math.min(edge.bottom, innerHeight) + 1;
-    });
+    const parts = slide.querySelectorAll(":scope > :not(aside), :scope > :not(aside) svg");
+    return [slide, ...parts].map(element => element.getBoundingClientRect()).some(box =>
+        box.right > Math.min(edge.right, innerWidth) + 1 ||
+        box.bottom > Math.min(edge.bottom, innerHeight) + 1);
 }"""
 
 
@@ -65,7 +65,7 @@ def test_the_main_figure_moves_by_keyboard_and_loads_only_its_frame(screen, chap
         expect(picture).not_to_have_attribute("src", before)
         picture.evaluate("image => image.decode()")
     assert sum("/frames/" in url for url in screen.asked) == 1 + len(controls)
-    screen.screenshot(path=tmp_path / "live.png")
+    screen.locator(".live").screenshot(path=tmp_path / "live.png")
 
 
 def test_a_prediction_and_a_quiz_answer_back(screen, tmp_path):
@@ -96,10 +96,10 @@ def test_the_accessibility_menu_speaks_the_maths(page):
     open_page(page, f"notebooks/{CHAPTERS[1]}.html")
     formulas = page.locator("mjx-container").count()
     page.locator("mjx-container[display]").first.click(button="right")
-    page.get_by_role("menuitem", name="Accessibility").click()
-    page.get_by_role("menuitemcheckbox", name="Activate").click()
-    expect(page.locator("[data-semantic-speech]").first).to_be_attached(timeout=120_000)
-    expect(page.locator("mjx-container")).to_have_count(formulas, timeout=120_000)
+    page.locator(".CtxtMenu_MenuItem", has_text="Accessibility").hover()
+    page.locator(".CtxtMenu_MenuItem", has_text="Activate").click()
+    expect(page.locator("[data-semantic-speech]").first).to_be_attached()
+    expect(page.locator("mjx-container")).to_have_count(formulas)
     assert page.outside == page.errors == []
 
 

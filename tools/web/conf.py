@@ -20,6 +20,7 @@ html_static_path = ["static"]
 html_css_files = ["course.css"]
 html_js_files = ["live.js", ("mathjax/speech.js", {"priority": 100})]
 html_show_copyright = html_copy_source = False
+html_show_search_summary = False  # it fetches pages, which a site opened from disk may not
 
 
 class KeepHyphens(SearchEnglish):

@@ -1,6 +1,6 @@
 // Gives MathJax's speech engine its rules as scripts, which also load in a page opened from disk.
 window.speechRules = {};
-window.SREfeature = (() => {
+{
   const folder = new URL("sre/mathmaps/", document.currentScript.src);
   const custom = (locale) =>
     new Promise((resolve, reject) => {
@@ -8,5 +8,10 @@ window.SREfeature = (() => {
       const script = document.createElement("script");
       document.head.append(Object.assign(script, { src: `${folder}${locale}.js`, onerror: reject }));
     });
-  return { custom };
-})();
+  // MathJax assigns its own settings here when the engine loads, so ours are merged into them.
+  const features = { custom };
+  Object.defineProperty(window, "SREfeature", {
+    get: () => features,
+    set: (theirs) => Object.assign(features, theirs),
+  });
+}

@@ -192,7 +192,7 @@ def _load_object(source: Any, origin: Origin, hints: Hints, report: Report) -> P
 
 def _columns(arrays: Mapping[str, Any]) -> dict[str, Any]:
     """One column for each vector, however it lies, and several for a matrix."""
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, given in arrays.items():
         array = np.asarray(given)
         if array.ndim == 2 and min(array.shape) > 1:
