@@ -1,6 +1,7 @@
 """Time scorefusion beside its peers, in one run: python benchmarks/speed.py [PART...]
 
-The parts are metrics, fusion and scaling (all three by default), and binning, which is slow.
+The parts are metrics, fusion, scaling, redraws, reading and intervals (all by default), and binning,
+which is slow.
 The peers are installed in .venv-benchmark, with the course's own pinned NumPy.
 """
 
@@ -21,11 +22,14 @@ PARTS = {
     "metrics": "speed_of_metrics.py",
     "fusion": "speed_of_fusion.py",
     "scaling": "speed_of_scaling.py",
+    "redraws": "speed_of_redraws.py",
+    "reading": "reading.py",
+    "intervals": "speed_of_intervals.py",
     "binning": "binning.py",
 }
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or list(PARTS)[:3]
+    parts = sys.argv[1:] or list(PARTS)[:-1]
     if not set(parts) <= set(PARTS):
         sys.exit(__doc__)
     if not PYTHON.exists():

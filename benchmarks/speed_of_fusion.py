@@ -17,6 +17,7 @@ import scorefusion as sf
 from scorefusion import plots
 from scorefusion.datasets.downloads import data_folder
 from scorefusion.evaluation.workers import worker_count
+from scorefusion.findings import Settings
 from scorefusion.plots import papers
 from scorefusion.rules import Mean, Rule
 from scorefusion.rules.systems import PAPER_B
@@ -39,7 +40,7 @@ class TextbookGMM(Rule):
 
 
 def textbook(name: str) -> sf.Fusion:
-    """The named system with a textbook rule. It keeps our shared features, which flatters it."""
+    """The named system with a textbook rule. Its features are ours."""
     svc = GridSearchCV(SVC(kernel="linear", class_weight="balanced"), {"C": [0.01, 0.1, 1]}, cv=3)
     rules = {
         "gmm": make_pipeline(StandardScaler(), TextbookGMM()),
@@ -65,6 +66,13 @@ def main() -> None:
         for draw in (papers.pki_epc_figure, papers.pki_roc_figure):
             draw(results).savefig(io.BytesIO())
     cached = time.perf_counter() - started
+
+    started = time.perf_counter()
+    with matplotlib.rc_context(plots.RC):
+        papers.margin_epc_figure(Settings(scaling="z").run(lp1, "A")).savefig(io.BytesIO())
+    print(
+        f"\nPaper A's figure, refitted for another scaling: {time.perf_counter() - started:.1f} s"
+    )
 
     chosen = enumerate(lp1.tasks[::2])  # every other pair, each on one fold in turn
     tasks = [sf.Task(task.name, task.experts, [task.splits[k % 3]]) for k, task in chosen]

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -89,13 +90,17 @@ def _names(source: str) -> tuple[set[str], set[str]]:
     return bound, read
 
 
-def needed(cells: list[Any]) -> list[str]:
-    """The main figure's cell, after the earlier cells whose names it depends on."""
+def is_main(cell: Any) -> bool:
+    return "main-figure" in cell.metadata.get("tags", [])
+
+
+def needed(cells: list[Any], is_wanted: Callable[[Any], bool] = is_main) -> list[str]:
+    """The wanted cells, and the earlier cells whose names they depend on."""
     kept: list[str] = []
     wanted: set[str] = set()
     for cell in reversed([cell for cell in cells if cell.cell_type == "code"]):
         bound, read = _names(cell.source)
-        if bound & wanted or "main-figure" in cell.metadata.get("tags", []):
+        if bound & wanted or is_wanted(cell):
             kept, wanted = [cell.source, *kept], wanted | read
     return kept
 

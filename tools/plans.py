@@ -68,7 +68,8 @@ def exercises(chapter: int) -> dict[str, str]:
 
 def taught(part: Part) -> tuple[list[Any], str | None]:
     """The part's cells, and the heading before which it stops."""
-    kept, is_past = [], False
+    kept: list[Any] = []
+    is_past = False
     for cell in cells(part.chapter):
         if is_past and cell.cell_type == "markdown" and (heading := HEADING.search(cell.source)):
             return kept, heading[1]
@@ -113,7 +114,8 @@ def row(part: Part) -> str:
 
 def week(chapter: int) -> Part:
     """A class of 90 minutes: the slides, every prediction, and such other exercises as fit."""
-    kinds, chosen = exercises(chapter), []
+    kinds = exercises(chapter)
+    chosen: list[str] = []
     for number in sorted(kinds, key=lambda number: EXERCISE[kinds[number]]):
         if minutes(Part(chapter, " ".join([*chosen, number]))) <= USABLE * 90:
             chosen.append(number)

@@ -8,8 +8,8 @@ window.speechRules = {};
       const script = document.createElement("script");
       document.head.append(Object.assign(script, { src: `${folder}${locale}.js`, onerror: reject }));
     });
-  // MathJax assigns its own settings here when the engine loads, so ours are merged into them.
-  const features = { custom };
+  // MathJax assigns its own settings here when the engine loads, and a loader, which ours outlasts.
+  const features = Object.defineProperty({}, "custom", { get: () => custom, set() {}, enumerable: true });
   Object.defineProperty(window, "SREfeature", {
     get: () => features,
     set: (theirs) => Object.assign(features, theirs),

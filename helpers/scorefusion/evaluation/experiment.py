@@ -191,7 +191,8 @@ def _fit_batch(
         fused = []
         for task, names in tasks:
             try:
-                fused.append(_decide(fusion, *(with_experts(t, names) for t in split), alphas))
+                development, evaluation = (with_experts(table, names) for table in split)
+                fused.append(_decide(fusion, development, evaluation, alphas))
             except ValueError as error:
                 raise ValueError(f"System {name!r} on task {task!r}: {error}") from error
     return fused, list(dict.fromkeys((w.category, str(w.message)) for w in caught))

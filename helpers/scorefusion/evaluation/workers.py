@@ -61,6 +61,7 @@ class _Bar(tqdm):
     """In a notebook a closed bar stays in the output, and a saved one opens as an error."""
 
     handle: Any = None
+    displayed: bool
 
     def display(self, *arguments: Any, **options: Any) -> Any:
         if hasattr(self, "container") and not self.displayed and options.get("check_delay", True):

@@ -17,7 +17,7 @@ from scorefusion.scores.table import Floats, Ints
 
 IMPOSTOR, CLIENT, ATTACK = 0, 1, 2
 ATTACK_WORDS = {"spoof", "spoofed", "attack", "fake", "deepfake"}
-SASV_LABELS = {1: CLIENT, 2: IMPOSTOR, 0: ATTACK, 3: ATTACK}
+SASV_LABELS: dict[float, int] = {1: CLIENT, 2: IMPOSTOR, 0: ATTACK, 3: ATTACK}
 NO_SCORE = {"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "none", "null", "fta", "-"}
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -124,7 +124,7 @@ def to_classes(column: pd.Series, name: str, origin: Origin) -> Ints:
         numbers = [as_number(str(cell).strip()) for cell in distinct]
         classes = [
             c if n is None else SASV_LABELS.get(n) for n, c in zip(numbers, classes, strict=True)
-        ]  # type: ignore[call-overload]
+        ]
     if (unknown := np.array([kind is None for kind in classes])[codes]).any():
         bad = codes[unknown.argmax()]
         message = f"{distinct[bad]!r} is not a SASV label, which is 1, 2, and 0 or 3 for a spoof."

@@ -48,7 +48,8 @@ def _start(x: Floats, weights: Floats, k: int, seed: int) -> Floats:
     """Each new centre is the best of a few points, drawn by squared distance from the others."""
     tries, norms = 2 + int(np.log(k)), (x**2).sum(axis=0)
     first, *rest = np.split(_draws(seed, 1 + (k - 1) * tries), range(1, 1 + (k - 1) * tries, tries))
-    chosen, closest = [], np.full(len(weights), np.inf)
+    chosen: list[int] = []
+    closest = np.full(len(weights), np.inf)
     for draws in [first, *rest]:
         chances = np.cumsum(weights * closest if chosen else weights)
         candidates = chances.searchsorted(draws * chances[-1]).clip(max=len(weights) - 1)

@@ -151,7 +151,7 @@ def _log_density(
     joint = coefficients @ moments
     peak = joint.max(axis=0)
     joint -= peak
-    shares = joint.astype(precision, copy=False)
+    shares: Floats = joint.astype(precision, copy=False)
     floor = -100 if precision is np.float64 else -80  # exp is slow where it underflows
     np.exp(np.maximum(shares, floor, out=shares), out=shares)
     total = shares.sum(axis=0)

@@ -199,7 +199,7 @@ def by_class(table: pd.DataFrame, scores: str | ArrayLike) -> tuple[Floats, Floa
     (array([0.9]), array([0.1]))
     """
     table = checked(table, labelled=True)
-    values = np.ma.filled(
+    values: Floats = np.ma.filled(
         np.ma.asarray(table[scores] if isinstance(scores, str) else scores, dtype=float), np.nan
     )
     if values.shape[:1] != (len(table),):
