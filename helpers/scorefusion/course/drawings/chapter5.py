@@ -45,8 +45,8 @@ def diagram(experts: Sequence[str]) -> Figure:
 
     sources = [
         ("orig", "score  $y_#$"),
-        ("margin", "confidence  $q_# y_#$"),
-        ("F", "client  $y^F_#$"),
+        ("margin", "margin  $q_# y_#$"),
+        ("F", "F-Norm  $y^F_#$"),
     ]
     for i, (expert, middle) in enumerate(zip(experts, (4.5, 1.4), strict=True), start=1):
         box(1, middle, f"{expert}, scaled")
