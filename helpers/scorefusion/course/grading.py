@@ -17,6 +17,7 @@ import sys
 import sysconfig
 import tempfile
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -180,7 +181,8 @@ class Nbgrader(logging.Handler):
         self.errors.clear()
         directory = CourseDirectory(config=config)
         try:
-            getattr(converters, converter)(coursedir=directory, config=config, log=log).start()
+            with warnings.catch_warnings(action="ignore"):  # nbgrader's own, about its database
+                getattr(converters, converter)(coursedir=directory, config=config, log=log).start()
         except converters.NbGraderException as error:
             trace = next((text for text in self.errors if "Traceback" in text), str(error))
             cause = re.findall(r"^[\w.]*?(\w*Error: .*)", trace, re.MULTILINE) or [str(error)]
