@@ -244,8 +244,8 @@ QUIZ = [
         "1%",
     ),
     Question(
-        "Two systems make mostly the same errors, on independent accesses. What does the "
-        "independent test do?",
+        "Two systems judge the same accesses, and make mostly the same errors. Each access is a "
+        "separate trial, like a coin toss. What does the independent test do?",
         {
             "It finds too many differences.": "Shared errors make its standard error too large, "
             "not too small.",
