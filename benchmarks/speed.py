@@ -1,7 +1,7 @@
 """Time scorefusion beside its peers, in one run: python benchmarks/speed.py [PART...]
 
-The parts are metrics, fusion, scaling, redraws, reading and intervals (all by default), and binning,
-which is slow.
+The parts are metrics, fusion, scaling, redraws, reading and intervals (all by default), and
+binning, which is slow.
 The peers are installed in .venv-benchmark, with the course's own pinned NumPy.
 """
 

@@ -70,9 +70,7 @@ def main() -> None:
     started = time.perf_counter()
     with matplotlib.rc_context(plots.RC):
         papers.margin_epc_figure(Settings(scaling="z").run(lp1, "A")).savefig(io.BytesIO())
-    print(
-        f"\nPaper A's figure, refitted for another scaling: {time.perf_counter() - started:.1f} s"
-    )
+    print(f"\nPaper A's figure, with another scaling: {time.perf_counter() - started:.1f} s")
 
     chosen = enumerate(lp1.tasks[::2])  # every other pair, each on one fold in turn
     tasks = [sf.Task(task.name, task.experts, [task.splits[k % 3]]) for k, task in chosen]

@@ -87,8 +87,9 @@ def build(out: Path) -> int:
         source, static = Path(temporary), Path(temporary, "static")
         shutil.copytree(BUNDLED / "docs", source / "docs")
         assets.mathjax(static / "mathjax")
-        for name, folder in [("conf.py", source), ("course.css", static), ("live.js", static)]:
-            shutil.copy(assets.WEB / name, folder)
+        shutil.copy(assets.WEB / "conf.py", source)
+        for name in ("course.css", "live.js", "icon.svg"):
+            shutil.copy(assets.WEB / name, static)
         print("Drawing the live figures' frames. The first time, this takes several minutes.")
         joblib.Parallel(worker_count(), backend="threading")(
             joblib.delayed(frames.compute)(path, static / "frames" / path.stem)

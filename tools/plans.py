@@ -142,17 +142,15 @@ def tables() -> str:
             lines += [f"| {name} | {row(part)}" for name, part in zip(names, parts, strict=False)]
         lines.append("")
     lines += ["### A semester: one class of 90 minutes a week", ""]
-    lines += [
-        "| Week | Chapter | Minutes in class | Exercises in class | Minutes at home | Exercises at home |"
-    ]
+    lines += ["| Week | Chapter | Minutes in class | Exercises | Minutes at home | Exercises |"]
     lines.append("|---|---|---|---|---|---|")
     for chapter in range(len(PATHS)):
         part = week(chapter)
         rest = [number for number in exercises(chapter) if number not in part.exercises.split()]
         home = minutes(Part(chapter, " ".join(rest), from_slides=False))
-        numbers = part.exercises.replace(" ", ", ")
+        numbers, later = part.exercises.replace(" ", ", "), ", ".join(rest)
         lines.append(
-            f"| {chapter + 1} | {chapter} | {minutes(part)} | {numbers} | {home} | {', '.join(rest)} |"
+            f"| {chapter + 1} | {chapter} | {minutes(part)} | {numbers} | {home} | {later} |"
         )
     return "\n".join(lines)
 

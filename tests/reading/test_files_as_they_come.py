@@ -229,6 +229,10 @@ def test_a_matrixs_probes_and_failures(read):
     assert table["true_id"][table["score"].isna()].tolist() == ["c", "c"]
     with pytest.raises(ValueError, match="format='matrix'"):
         read(MATRIX)
+    with pytest.raises(ValueError, match="no id is on both axes"):
+        read(MATRIX.replace(",b,a,c", ",B,A,C"), format="matrix")
+    with pytest.warns(UserWarning, match="such as 'Total'"):
+        read(MATRIX + "Total,0.9,1.1,-2\n", format="matrix")
     frame = pd.DataFrame([[0.9, 0.1], [0.8, 0.2]], ["a", "a"], ["a", "b"])
     assert sf.read_scores(frame, format="matrix").index.is_unique
     wide = pd.DataFrame(np.eye(12)).assign(dead=-1.0)

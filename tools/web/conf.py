@@ -16,6 +16,7 @@ nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 smartquotes = False
 mathjax_path = "mathjax/tex-svg-full.js"
 html_theme = "furo"
+html_favicon = "static/icon.svg"
 html_static_path = ["static"]
 html_css_files = ["course.css"]
 html_js_files = ["live.js", ("mathjax/speech.js", {"priority": 100})]

@@ -15,3 +15,19 @@ window.speechRules = {};
     set: (theirs) => Object.assign(features, theirs),
   });
 }
+
+// MathJax 3.2's menu redraws without waiting for those rules, and the maths would vanish.
+addEventListener("load", async () => {
+  await window.MathJax?.startup?.promise;
+  if (!window.MathJax?.startup?.document) return;
+  const menu = Object.getPrototypeOf(MathJax.startup.document.menu);
+  const { rerender } = menu;
+  menu.rerender = function (start) {
+    try {
+      rerender.call(this, start);
+    } catch (error) {
+      if (!error.retry) throw error;
+      error.retry.then(() => MathJax._.mathjax.mathjax.handleRetriesFor(() => this.document.render()));
+    }
+  };
+});

@@ -16,6 +16,7 @@ def comparisons(matrix: pd.DataFrame, probes: str, origin: Origin, report: Repor
     axes = [to_ids(pd.Series(axis, dtype=object)) for axis in (matrix.index, matrix.columns)]
     if any(axis.isna().any() for axis in axes):
         raise origin.error("a row or a column of the matrix has no id. Give each one.")
+    _compare_axes(*(set(axis) for axis in axes), origin, report)
     for ids, values, kind in zip(axes, (scores, scores.T), ("row", "column"), strict=True):
         if len(flat := np.flatnonzero(np.ptp(values, axis=1) == 0)) and values.shape[1] > 9:
             report.constant[values[flat[0], 0]] = (
@@ -32,7 +33,25 @@ def comparisons(matrix: pd.DataFrame, probes: str, origin: Origin, report: Repor
         "test": _samples(axes[0]).take(rows),
         "score": scores.ravel(),
     }
-    return pd.DataFrame(frame)
+    return pd.DataFrame(frame, lines[columns if probes == "columns" else rows])
+
+
+def _compare_axes(rows: set[str], columns: set[str], origin: Origin, report: Report) -> None:
+    """A person who is spelled in two ways, or a row of totals, would pass for an impostor."""
+    if not rows & columns:
+        raise origin.error(
+            f"no id is on both axes of the matrix, so there is no client access: the rows have "
+            f"{min(rows)!r} and the columns {min(columns)!r}. Spell each person alike on both."
+        )
+    totals = [
+        name for name in rows ^ columns if name.lower() in ("total", "sum", "mean", "average")
+    ]
+    if totals or (rows - columns and columns - rows):
+        report.note(
+            origin.at(),
+            f"{len(rows ^ columns):,} id(s), such as {min(totals or rows ^ columns)!r}, are on one "
+            "axis only, and give only impostor scores. Check that they are people, spelled alike.",
+        )
 
 
 def _samples(ids: pd.Categorical) -> pd.Categorical:

@@ -146,7 +146,7 @@ def _load_text(path: Path, origin: Origin, hints: Hints, report: Report) -> Part
         if is_matrix:
             matrix = pd.concat(blocks).set_index("0").set_axis(heading.header, axis="columns")
             part = Part(
-                comparisons(matrix, hints.probes, origin, report), Origin(origin.name, "cell")
+                comparisons(matrix, hints.probes, origin, report), Origin(origin.name, "matrix row")
             )
         else:
             part = _convert(blocks, layout, origin)
@@ -171,7 +171,9 @@ def _load_object(source: Any, origin: Origin, hints: Hints, report: Report) -> P
     if hints.format == "matrix":
         if not isinstance(source, pd.DataFrame):
             report.note(origin.at(), "the matrix has no ids, so row k and column k are one person.")
-        return Part(comparisons(frame, hints.probes, origin, report), Origin(origin.name, "cell"))
+        return Part(
+            comparisons(frame, hints.probes, origin, report), Origin(origin.name, "matrix row")
+        )
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     levels = [name for name in frame.index.names if hints.meaning(str(name)) and name not in frame]
     frame = (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
