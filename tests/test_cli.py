@@ -49,3 +49,16 @@ def test_reproduce_writes_everything_and_replaces_it_only_on_request(
     )
     expected = run(small, ["F-svm"]).epc()["hter"].tolist()
     assert written.query("system == 'F-svm'")["hter"].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "options", [["--port", "8890", "--no-browser", "mine"], ["mine", "--no-browser", "--port=8890"]]
+)
+def test_an_options_value_is_not_taken_for_the_folder(options, tmp_path, monkeypatch):
+    from unittest import mock
+
+    monkeypatch.chdir(tmp_path)
+    with mock.patch("subprocess.Popen") as start:
+        main(["lab", *options])
+    assert {"--port=8890", "--no-browser"} <= set(start.call_args.args[0])
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]

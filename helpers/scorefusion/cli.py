@@ -272,10 +272,10 @@ def _parser() -> argparse.ArgumentParser:
 
 def _with_values(arguments: Sequence[str]) -> list[str]:
     """JupyterLab's options joined to their values, so that ``--port 8890`` names no folder."""
-    from jupyter_server.serverapp import ServerApp
+    from jupyter_server.serverapp import flags as server_flags
     from jupyterlab.labapp import LabApp
 
-    flags, joined = {*LabApp.flags, *ServerApp.flags, "help"}, [""]
+    flags, joined = {*LabApp.flags, *server_flags, "help"}, [""]
     for argument in arguments:
         option = joined[-1].startswith("--") and "=" not in joined[-1]
         if option and joined[-1][2:] not in flags and not argument.startswith("-"):

@@ -43,7 +43,7 @@ def of_people(accesses: Accesses, side: str = "") -> list[Caution]:
         if np.mean(everyone == 0) > _UNNAMED:
             lacking.append(column)
         elif (number := np.count_nonzero(np.bincount(counted)[1:])) < fewest:
-            text = f"there are only {number} {side}{name}. It takes {fewest} or more"
+            text = f"there are only {number} {side}{name}. At least {fewest} are needed"
             found.append(Caution(f"few {name}", text))
     if lacking:
         text = (
@@ -57,14 +57,14 @@ def of_people(accesses: Accesses, side: str = "") -> list[Caution]:
 def of_errors(false_acceptances: int, false_rejections: int, whose: str) -> list[Caution]:
     """Whether one kind of error is too rare for a sample to show how much it varies."""
     number, name = min((false_rejections, "rejection"), (false_acceptances, "acceptance"))
-    text = f"{whose} only {number} false {name}(s). It takes {FEWEST_ERRORS}: test more people"
+    text = f"{whose} only {number} false {name}(s). At least {FEWEST_ERRORS} are needed: test more people"
     return [Caution("few errors", text)] if number < FEWEST_ERRORS else []
 
 
 def of_disagreements(number: int) -> list[Caution]:
     """Whether two fitted systems differ on too few client accesses."""
     text = (
-        f"the systems disagree on only {number} client access(es). It takes {FEWEST_ERRORS}: "
+        f"the systems disagree on only {number} client access(es). At least {FEWEST_ERRORS} are needed: "
         "test more people"
     )
     return [Caution("few errors", text)] if number < FEWEST_ERRORS else []

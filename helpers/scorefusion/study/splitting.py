@@ -24,7 +24,7 @@ def make_splits(tables: list[pd.DataFrame], report: Report) -> list[Split]:
     [2, 2]
     """
     if len(tables) == 2:
-        report.note("Everything is fitted on SCORES, and errors are counted on EVALUATION.")
+        report.note("Everything is fitted on the first set, and errors are counted on the second.")
         warn_of_overlap(Split(*tables), report)
         return [Split(*tables)]
     (table,) = tables
