@@ -59,6 +59,6 @@ def test_an_options_value_is_not_taken_for_the_folder(options, tmp_path, monkeyp
 
     monkeypatch.chdir(tmp_path)
     with mock.patch("subprocess.Popen") as start:
-        main(["lab", *options])
+        cli.main(["lab", *options])
     assert {"--port=8890", "--no-browser"} <= set(start.call_args.args[0])
     assert [path.name for path in tmp_path.iterdir()] == ["mine"]

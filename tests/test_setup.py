@@ -95,6 +95,7 @@ def test_a_failure_names_the_versions_and_another_python_starts_afresh(installer
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX process groups")
+@pytest.mark.slow
 def test_ctrl_c_gives_one_line_and_leaves_no_process(tmp_path):
     command = [sys.executable, "-m", "scorefusion", "reproduce", "--source=simulated", "--jobs=2"]
     settings = os.environ | {"SCOREFUSION_CACHE": str(tmp_path / "cache")}

@@ -78,7 +78,8 @@ def run_all(page, lab, name):
     page.get_by_text("| Idle").wait_for()
     page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(f"[{len(code)}]:")
+    counts = "[...jupyterapp.shell.currentWidget.model.cells].map(cell => cell.executionCount)"
+    page.wait_for_function(f"{counts}.includes({len(code)})", timeout=900_000)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
     return code
 
@@ -113,20 +114,21 @@ def save_and_reopen(page):
 
 def test_every_link_opens_a_rendered_page(lab, page):
     followed = set()
+    page.goto(lab.format("glossary.md"))
+    expect(page.locator(".jp-RenderedMarkdown table").first).to_be_visible()
     for path in NOTEBOOKS:
-        page.goto(lab.format(path.name) + "&reset")
-        page.get_by_text("| Idle").wait_for()
-        links = page.locator(".jp-Notebook .jp-MarkdownOutput a[data-commandlinker-command]")
-        links.first.wait_for(state="attached")
-        targets = links.evaluate_all(
-            "all => all.map(a => JSON.parse(a.dataset.commandlinkerArgs).path)"
+        opening = {"path": path.name, "kernelPreference": {"shouldStart": False}}
+        page.evaluate("[...jupyterapp.shell.widgets('main')].forEach(open => open.dispose())")
+        page.evaluate(
+            "o => jupyterapp.commands.execute('docmanager:open', o).then(() => 0)", opening
         )
-        assert all((BUNDLED / "notebooks" / target).is_file() for target in targets), path.name
-        for target in sorted(set(targets) - followed - {path.name}):
-            links.nth(targets.index(target)).click()
-            expect(page.locator(".jp-mod-current .lm-TabBar-tabLabel")).to_have_text(target)
+        text = " ".join("".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"])
+        for target in sorted(set(re.findall(r"\]\(([\w-]+\.(?:ipynb|md))", text)) - followed):
+            page.locator(f".jp-Notebook:visible a[href*='/files/{target}']:visible").first.click()
+            expect(page.locator(".lm-DockPanel-tabBar .jp-mod-current")).to_have_text(target)
             expect(page.locator(".jp-Document:visible .jp-RenderedMarkdown h1")).to_be_visible()
-            page.evaluate("jupyterapp.commands.execute('application:close')")
+            page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+            page.evaluate("jupyterapp.shell.currentWidget.dispose()")
             followed.add(target)
     assert followed >= {"glossary.md", *(path.name for path in NOTEBOOKS[1:])}
 

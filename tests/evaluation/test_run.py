@@ -20,7 +20,7 @@ from scorefusion.scores.metrics import ALPHAS
 from scorefusion.scores.table import ID_COLUMNS
 
 PAIRS = [["DCTs-GMM", "SSC-GMM"], ["FH-MLP", "SSC-GMM"]]
-TABLE = Population(12).draw(4, 6, 2).assign(**{"info:probe": lambda t: t.index // 2 % 3})
+TABLE = Population(12).draw(4, 6, 4).assign(**{"info:probe": lambda t: t.index // 2 % 3})
 TABLE["quality:SSC-GMM"] = np.random.default_rng(0).random(len(TABLE))
 SPLITS = sf.folds(TABLE, 2)
 BENCHMARK = sf.Benchmark("Simulated", [sf.Task(" + ".join(pair), pair, SPLITS) for pair in PAIRS])

@@ -67,11 +67,12 @@ FOR_COHORTS = FOR_FEATURES | dict.fromkeys(
     ],
     NO_COHORT,
 )
+BASES = {"PerExpert", "ClientSource", "Rule"}
 ARGUMENTS = {"InverseTanh": [["x0"]], "GMM": [1]}
 
 
 def every(module):
-    kinds = [getattr(module, name) for name in module.__all__ if name not in ("PerExpert", "Rule")]
+    kinds = [getattr(module, name) for name in module.__all__ if name not in BASES]
     kinds = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseEstimator)]
     return [kind(*ARGUMENTS.get(kind.__name__, [])) for kind in kinds]
 

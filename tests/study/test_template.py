@@ -59,7 +59,7 @@ def run_all(tmp_path, monkeypatch, recwarn):
     """Run every cell in an empty folder. No Python warning may reach the page."""
     notebook = json.loads((BUNDLED / "notebooks" / "template.ipynb").read_text(encoding="utf-8"))
     cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    assert [cell["metadata"].get("tags") for cell in cells if cell["metadata"]] == [["parameters"]]
+    assert [tag for cell in cells for tag in cell["metadata"].get("tags", [])] == ["parameters"]
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SCOREFUSION_JOBS", "1")
 

@@ -57,14 +57,16 @@ def of_people(accesses: Accesses, side: str = "") -> list[Caution]:
 def of_errors(false_acceptances: int, false_rejections: int, whose: str) -> list[Caution]:
     """Whether one kind of error is too rare for a sample to show how much it varies."""
     number, name = min((false_rejections, "rejection"), (false_acceptances, "acceptance"))
-    text = f"{whose} only {number} false {name}(s). At least {FEWEST_ERRORS} are needed: test more people"
+    text = f"{whose} only {number} false {name}(s). At least {FEWEST_ERRORS} are needed"
+    text += ": test more people"
     return [Caution("few errors", text)] if number < FEWEST_ERRORS else []
 
 
 def of_disagreements(number: int) -> list[Caution]:
     """Whether two fitted systems differ on too few client accesses."""
     text = (
-        f"the systems disagree on only {number} client access(es). At least {FEWEST_ERRORS} are needed: "
+        f"the systems disagree on only {number} client access(es). "
+        f"At least {FEWEST_ERRORS} are needed: "
         "test more people"
     )
     return [Caution("few errors", text)] if number < FEWEST_ERRORS else []
