@@ -4,7 +4,7 @@ python course.py          open the course in JupyterLab
 python course.py test     run the tests; further arguments go to pytest
 python course.py site     build the static site in site/ (needs npm, for MathJax)
 python course.py slides   build a slide deck for each chapter in slides/ (needs npm)
-python course.py grade    make and mark assignments: see docs/instructors.md
+python course.py grade    make and mark assignments: see docs/assignments.md
 python course.py ...      any scorefusion command, such as: data, reproduce --out results
 """
 

@@ -87,3 +87,9 @@ def test_the_reader_draws_moves_and_answers(name):
     checks = dict(re.findall(r'\bcheck\("([\d.]+)", (\w+)\)', text(name, "code")))
     assert list(headed) == list(checks)
     assert len(set(checks.values())) == len(checks)  # or one answer would be marked for another
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_every_cell_has_its_place_in_the_slides(name):
+    marks = [cell.metadata["slideshow"]["slide_type"] for cell in NOTEBOOKS[name]]
+    assert set(marks) <= {"slide", "notes", "skip"} and marks.count("slide") >= 4

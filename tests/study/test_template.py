@@ -84,7 +84,7 @@ def run_all(tmp_path, monkeypatch, recwarn):
                 if stops is None:
                     raise
                 stops += stop._render_traceback_()
-            if cell["metadata"]:
+            if cell["metadata"].get("tags"):
                 assert set(settings) <= set(variables)
                 quick = {"REPLICATES": 100, "SYSTEMS": QUICK, "MEASURES": {"replicates": 40}}
                 variables.update(quick | settings)
