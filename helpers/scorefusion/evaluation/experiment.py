@@ -149,9 +149,18 @@ def _fit_all(
     total = len(systems) * sum(len(task.splits) for task in benchmark.tasks)
     workers = worker_count(n_jobs) if total > 1 else 1
     batches = _batches(benchmark, math.ceil(2 * abs(workers) / len(systems)) if workers != 1 else 1)
+    ours = {
+        name for name, one in systems.items() if isinstance(one, Fusion) and disk.is_covered(one)
+    }
+    encoded = {id(split): _with_encoded_ids(split) for split, _ in batches if ours}
     jobs = (
         joblib.delayed(_fit_batch)(
-            name, fusion, split, [(t.name, t.experts) for t, _ in tasks], alphas
+            name,
+            fusion,
+            encoded[id(split)] if name in ours else split,
+            [(task.name, task.experts) for task, _ in tasks],
+            alphas,
+            name in ours,
         )
         for name, fusion in systems.items()
         for split, tasks in batches
@@ -174,14 +183,21 @@ def _fit_all(
         next(answers, None)  # lets joblib see that its last result was taken
 
 
+def _with_encoded_ids(split: Split) -> Split:
+    """Ids as categories, which are quicker to send and to group. A user's own code gets none."""
+    ids = {"claimed_id", "true_id"}
+    return Split(*(table.astype(dict.fromkeys(ids & set(table), "category")) for table in split))
+
+
 def _fit_batch(
-    name: str, fusion: Any, split: Split, tasks: list[tuple[str, list[str]]], alphas: Floats
+    name: str,
+    fusion: Any,
+    split: Split,
+    tasks: list[tuple[str, list[str]]],
+    alphas: Floats,
+    is_ours: bool,
 ) -> tuple[list[Fused], list[Said]]:
     """One system on several tasks of one split. The package's own systems share their features."""
-    is_ours = isinstance(fusion, Fusion) and disk.is_covered(fusion)
-    if is_ours:
-        ids = {"claimed_id", "true_id"}
-        split = Split(*(t.astype(dict.fromkeys(ids & set(t), "category")) for t in split))
     # One thread: workers do not fight over cores, and sums are added in one order however run.
     with (
         _thread_pools().limit(limits=1),

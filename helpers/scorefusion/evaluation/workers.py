@@ -36,7 +36,9 @@ def in_parallel(jobs: Iterable[Any], workers: int) -> Iterator[Iterator[Any]]:
     is_main = workers != 1 and threading.current_thread() is threading.main_thread()
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if is_main else None
     try:
-        answers = joblib.Parallel(workers, return_as="generator", max_nbytes=None)(jobs)
+        answers = joblib.Parallel(workers, return_as="generator", max_nbytes=None, batch_size=1)(
+            jobs
+        )
     finally:
         if is_main:
             signal.signal(signal.SIGINT, handler)

@@ -214,6 +214,7 @@ class Fusion(ClassifierMixin, NamedSteps):
     def _warn_if_memorised(self) -> None:
         client, impostor = self.development_
         final = self.rule_[-1] if hasattr(self.rule_, "steps") else self.rule_
+        final = getattr(final, "best_estimator_", final)
         is_simple = isinstance(final, Rule) or hasattr(final, "coef_")
         if client.min() > impostor.max() and self.threshold is wer_threshold and not is_simple:
             warnings.warn(

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
 from scorefusion.rules.base import INNER_FOLDS, Rule, need_both_classes
-from scorefusion.rules.mixtures import Cells, fit_together
+from scorefusion.rules.mixtures import Cells, fit_together, log_densities
 from scorefusion.scores.table import Bools, Floats
 
 
@@ -40,11 +40,12 @@ class GMM(Rule):
         need_both_classes(is_client)
         self.scaler_ = StandardScaler().fit(X)
         X = (X - self.scaler_.mean_) / self.scaler_.scale_
-        self.client_, self.impostor_ = self._best(X[is_client]), self._best(X[~is_client])
+        classes = (X.compress(rows, axis=0) for rows in (is_client, ~is_client))
+        self.client_, self.impostor_ = map(self._best, classes)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         points = (self.matrix(X) - self.scaler_.mean_) / self.scaler_.scale_
-        return self.client_.score_samples(points) - self.impostor_.score_samples(points)
+        return np.subtract(*self._log_densities([self.client_, self.impostor_], points, np.float64))
 
     def _best(self, points: Floats) -> Any:
         sizes = np.atleast_1d(self.components).tolist()
@@ -52,13 +53,22 @@ class GMM(Rule):
         best = 0
         if len(sizes) > 1:
             trains, tests = zip(*KFold(INNER_FOLDS).split(points), strict=True)
-            fitted = self._mixtures([points[train] for train in trains], sizes, on_trial=True)
+            fitted = self._mixtures(
+                [points.take(train, axis=0) for train in trains], sizes, on_trial=True
+            )
             likelihoods = [
-                [mixture.score_samples(held_out).mean() for mixture in mixtures]
-                for mixtures, held_out in zip(fitted, (points[test] for test in tests), strict=True)
+                self._log_densities(mixtures, points[test[0] : test[-1] + 1], np.float32).mean(
+                    axis=1
+                )
+                for mixtures, test in zip(fitted, tests, strict=True)
             ]
             best = int(np.sum(likelihoods, axis=0).argmax())
         return self._mixtures([points], [sizes[best]], on_trial=False)[0][0]
+
+    def _log_densities(self, mixtures: list[Any], points: Floats, precision: type) -> Floats:
+        if self.exact:
+            return np.array([mixture.score_samples(points) for mixture in mixtures])
+        return log_densities(mixtures, points, precision)
 
     def _mixtures(self, samples: list[Floats], sizes: list[int], on_trial: bool) -> list[list[Any]]:
         if self.exact:

@@ -23,20 +23,20 @@ def kmeans(points: Floats, weights: Floats, k: int, seed: int) -> Ints:
         x * weights,
         1e-4 * x.var(axis=1).mean(),
     )
+    rows = np.column_stack([x.T, np.ones(len(weights))])
     for _ in range(300):
-        labels = _nearest(x, centres)
+        labels = _nearest(rows, centres)
         mass = np.bincount(labels, weights, k)[:, None]
         sums = np.array([np.bincount(labels, row, k) for row in weighted]).T
         before, centres = centres, np.divide(sums, mass, out=centres.copy(), where=mass > 0)
         if ((centres - before) ** 2).sum() <= tolerance:
             break
-    return _nearest(x, centres)
+    return _nearest(rows, centres)
 
 
-def _nearest(x: Floats, centres: Floats) -> Ints:
-    nearness = x.T @ centres.T
-    nearness -= (centres**2).sum(axis=1) / 2
-    return nearness.argmax(axis=1)
+def _nearest(rows: Floats, centres: Floats) -> Ints:
+    """For rows (x, 1): the nearest centre c has the highest x c - c c / 2."""
+    return (rows @ np.vstack([centres.T, (centres**2).sum(axis=1) / -2])).argmax(axis=1)
 
 
 @cache

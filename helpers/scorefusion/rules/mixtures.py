@@ -81,8 +81,17 @@ class BinnedMixture:
 
     def score_samples(self, points: Floats) -> Floats:
         """The log density at each point. Nothing is binned here."""
-        blocks = np.array_split(points, 1 + points.size * points.shape[1] // 2**15)
-        return np.concatenate([_log_density(self.coefficients_, _moments(b))[0] for b in blocks])
+        return log_densities([self], points)[0]
+
+
+def log_densities(
+    mixtures: list[BinnedMixture], points: Floats, precision: type = np.float64
+) -> Floats:
+    """A row for each mixture, from moments that are computed once, in blocks that stay in cache."""
+    blocks = map(_moments, np.array_split(points, 1 + points.size * points.shape[1] // 2**14))
+    return np.hstack(
+        [[_log_density(m.coefficients_, b, precision)[0] for m in mixtures] for b in blocks]
+    )
 
 
 def fit_together(
@@ -107,15 +116,8 @@ def fit_together(
             mixture.coefficients_, first = coefficients[first : first + len(own)], first + len(own)
             density, shares, total = _log_density(mixture.coefficients_, cells.moments, precision)
             if abs((likelihood := weights @ density) - previous) >= TOLERANCE:
-                still.append(
-                    (
-                        mixture,
-                        cells,
-                        weights,
-                        shares @ (cells.moments * (weights / total)).T,
-                        likelihood,
-                    )
-                )
+                following = (shares * (weights / total)) @ cells.moments.T
+                still.append((mixture, cells, weights, following, likelihood))
         if not (running := still):
             break
     return mixtures
@@ -126,7 +128,7 @@ def _start(cells: Cells, components: int, random_state: int, on_trial: bool) -> 
     if (k := min(components, len(cells.counts))) == 1:
         return np.ones((1, len(cells.counts)))
     if on_trial and isinstance(random_state, int):
-        return np.eye(k)[:, kmeans(cells.centres, cells.counts, k, random_state)]
+        return np.eye(k).take(kmeans(cells.centres, cells.counts, k, random_state), axis=1)
     means = KMeans(k, n_init=1, random_state=random_state)
     return np.eye(k)[:, means.fit_predict(cells.centres, sample_weight=cells.counts)]
 
@@ -150,8 +152,7 @@ def _log_density(
     """The log density of each column, the components' unscaled shares in it, and their total."""
     joint = coefficients @ moments
     peak = joint.max(axis=0)
-    joint -= peak
-    shares: Floats = joint.astype(precision, copy=False)
+    shares: Floats = np.subtract(joint, peak, out=np.empty(joint.shape, precision))
     floor = -100 if precision is np.float64 else -80  # exp is slow where it underflows
     np.exp(np.maximum(shares, floor, out=shares), out=shares)
     total = shares.sum(axis=0)

@@ -12,6 +12,8 @@ from scorefusion.rules.base import INNER_FOLDS, Rule, need_both_classes
 from scorefusion.scores.metrics import SortedScores
 from scorefusion.scores.table import Bools, Floats
 
+NEAR = 0.25  # how far outside the margin an access is still watched in every Newton step
+
 
 class SVM(Rule):
     """A linear SVM on standardised features: min |w|^2 / 2 + C sum c_p max(0, 1 - t_p f(x_p))^2.
@@ -47,8 +49,8 @@ class SVM(Rule):
         signed = np.vstack([X.T, np.ones(len(X))]) * np.where(is_client, 1, -1)
         total, w = np.zeros(len(choices)), np.zeros(len(signed))
         for train, test in StratifiedKFold(INNER_FOLDS).split(X, is_client.view(np.uint8)):
-            points, costs = signed[:, train], self._costs(is_client[train])
-            clients, impostors = X[test[is_client[test]]], X[test[~is_client[test]]]
+            points, costs = signed.take(train, axis=1), self._costs(is_client[train])
+            clients, impostors = (X.take(test[k[test]], axis=0) for k in (is_client, ~is_client))
             for k, C in enumerate(choices):
                 w = newton(points, C * costs, w)
                 total[k] += SortedScores(clients @ w[:-1], impostors @ w[:-1], np.inf).eer()
@@ -63,26 +65,36 @@ class SVM(Rule):
 def newton(signed: Floats, costs: Floats, w: Floats) -> Floats:
     """LinearSVC's minimum by Newton's method from ``w``, for the many fits that choose C.
 
-    ``signed`` has a column t_p (x_p, 1) for each access. Only the few accesses inside the margin
-    enter a step, and the minimum is exact once they stay the same.
+    ``signed`` has a column t_p (x_p, 1) for each access. Only the few accesses near the margin
+    enter the steps, and the minimum is exact once no other has come inside it.
 
     >>> newton(np.array([[1.0, 1.0], [1.0, -1.0]]), np.ones(2), np.zeros(2)).round(6)
     array([0.8, 0. ])
     """
+    slack = 1 - w @ signed
+    near = slack > -NEAR
+    while True:
+        w = _newton_steps(signed.compress(near, axis=1), costs[near], w)
+        slack = 1 - w @ signed
+        if not (slack[~near] > 0).any():
+            return w
+        near |= slack > -NEAR
 
+
+def _newton_steps(signed: Floats, costs: Floats, w: Floats) -> Floats:
     def loss(w: Floats, slack: Floats) -> float:
         return w @ w / 2 + costs @ np.maximum(slack, 0) ** 2
 
     slack = 1 - w @ signed
+    before = loss(w, slack)
     for _ in range(100):
-        inside = np.flatnonzero(slack > 0)
-        weighted = 2 * costs[inside] * (points := signed[:, inside])
+        inside = slack > 0
+        weighted = 2 * costs[inside] * (points := signed.compress(inside, axis=1))
         goal = np.linalg.solve(np.eye(len(w)) + weighted @ points.T, weighted.sum(axis=1))
         after = 1 - goal @ signed
-        if np.array_equal(after > 0, slack > 0):
+        if np.array_equal(after > 0, inside):
             return goal
-        before = loss(w, slack)
-        while loss(goal, after) > before and not np.allclose(goal, w):
+        while (now := loss(goal, after)) > before and not np.allclose(goal, w):
             goal, after = (goal + w) / 2, (after + slack) / 2
-        w, slack = goal, after
+        w, slack, before = goal, after, now
     return w

@@ -19,7 +19,7 @@ any other numeric column
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ Bools = NDArray[np.bool_]
 Ints = NDArray[np.integer[Any]]
 
 ID_COLUMNS = ["claimed_id", "true_id", "is_client"]
+_FLOAT = np.dtype(float)
 PREFIXES = ("quality:", "failed:", "info:")
 ROW_NUMBERS = re.compile(r"Unnamed: 0(\.\d+)?|index|level_\d|#|row", re.IGNORECASE)
 NO_ATTACK = {"", "0", "false", "no", "none", "nan", "na", "bonafide", "genuine", "real", "live"}
@@ -87,7 +88,19 @@ def experts(table: pd.DataFrame) -> list[str]:
     >>> experts(table.reset_index())
     ['face', 'voice']
     """
-    return [name for name in table.columns.tolist() if _is_expert(table, name)]
+    return [
+        name
+        for name, dtype in _types(table)
+        if not has_role(name)
+        and dtype == _FLOAT
+        or name not in ID_COLUMNS
+        and _is_expert(table, name)
+    ]
+
+
+def _types(table: pd.DataFrame) -> Iterable[tuple[str, Any]]:
+    """Each column's name and type. Taking a column out of a table costs far more."""
+    return zip(table.columns.tolist(), table.dtypes.tolist(), strict=True)
 
 
 def _is_expert(table: pd.DataFrame, name: str) -> bool:
@@ -128,8 +141,7 @@ def checked(table: Any, *, labelled: bool = False) -> pd.DataFrame:
         raise ValueError(f"The table has two columns named {twice!r}: rename one.")
     levels = [name for name in table.index.names if has_role(name) and name not in table]
     table = table.reset_index(levels) if levels else table.copy(deep=False)
-    for name in table.columns.tolist():
-        dtype = table[name].dtype
+    for name, dtype in _types(table):
         if name == "is_client" and dtype != np.dtype(bool):
             table[name] = as_labels(table[name])
         elif name in ("claimed_id", "true_id") and dtype == np.dtype(object):
