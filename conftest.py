@@ -12,6 +12,8 @@ os.environ["SCOREFUSION_DATA"] = str(downloads.data_folder().resolve())
 _cache = tempfile.TemporaryDirectory(prefix="scorefusion-", ignore_cleanup_errors=True)
 os.environ.update(SCOREFUSION_CACHE=_cache.name, SCOREFUSION_OFFLINE="1", TQDM_DISABLE="1")
 os.environ["SCOREFUSION_STRICT"] = "1"  # a notebook whose text and results differ then fails
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores: one for each notebook
+    os.environ.update(SCOREFUSION_JOBS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 REAL = all((downloads.data_folder() / name).exists() for name in downloads.FILES)
 
