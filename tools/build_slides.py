@@ -61,9 +61,16 @@ def _from_prose(text: str, heading: str) -> Iterator[Slide]:
         yield from _from_prose(text[: asked.start()], heading)
         yield Slide(question, [f"The answer: {exercise(asked[1]).worked}"])
         return
-    for formula in FORMULA.findall(text):
-        shown = re.sub(r"[.,]\s*((\\end\{\w+\}\s*)?\$\$)$", r"\1", formula)
-        yield Slide(f'## {heading}\n\n<div class="formula"></div>\n\n{shown}', [text])
+    for formula in FORMULA.finditer(text):
+        before = text[: formula.start()].rstrip()
+        title = [heading, *re.findall(r"^##+ (?:Exercise [^:]*: )?(.*)", before, re.MULTILINE)][-1]
+        lead = re.split(r"\n\n|(?<=[.?])(?<!eq\.) (?=[A-Z])", before)[
+            -1
+        ]  # the sentence that leads to it
+        lead = "" if lead.startswith("#") or "$$" in lead or lead.count("**") % 2 else lead
+        shown = re.sub(r"[.,]\s*((\\end\{\w+\}\s*)?\$\$)$", r"\1", formula[0])
+        title = title[0].upper() + title[1:]
+        yield Slide(f'## {title}\n\n{lead}\n\n<div class="formula"></div>\n\n{shown}', [text])
 
 
 def slides(cells: list[Any], chapter: int) -> list[Slide]:
@@ -72,7 +79,7 @@ def slides(cells: list[Any], chapter: int) -> list[Slide]:
     deck, heading = [Slide(f"{title}\n\n{question}", [rest])], title.lstrip("# ")
     waiting: list[str] | None = None
     for cell in cells[1:]:
-        mark, new = cell.metadata["slideshow"]["slide_type"], []
+        mark, new, earlier = cell.metadata["slideshow"]["slide_type"], [], heading
         if cell.cell_type == "markdown" and (
             found := re.findall(r"^##+ (?!Exercise)(.*)", cell.source, re.M)
         ):
@@ -84,7 +91,7 @@ def slides(cells: list[Any], chapter: int) -> list[Slide]:
             else [d["text/markdown"] for d in data if "text/markdown" in d]
         )
         if mark == "slide" and cell.cell_type == "markdown":
-            new, prose = list(_from_prose(cell.source, heading)), []
+            new, prose = list(_from_prose(cell.source, earlier)), []
             if not new:  # an author's own choice
                 new = [Slide(cell.source, [])]
         elif mark == "slide" and cell.source.startswith("quiz("):
