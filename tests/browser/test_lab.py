@@ -167,7 +167,7 @@ def test_a_student_changes_an_assumption_in_the_laboratory(lab, page, tmp_path):
         "does not hold (before: holds)"
     )
     expect(laboratory.locator("img")).not_to_have_attribute("src", picture)
-    expect(laboratory.locator(".laboratory-code")).to_contain_text("z-scores")
+    expect(laboratory.locator(".laboratory-code")).to_contain_text("scaling='z'")
     laboratory.get_by_role("button", name="Save").click()
     expect(laboratory.locator(".laboratory-status")).to_contain_text("Saved")
     assert list((tmp_path / "course" / "results").rglob("*.png"))

@@ -16,7 +16,7 @@ def comparisons(matrix: pd.DataFrame, probes: str, origin: Origin, report: Repor
     axes = [to_ids(pd.Series(axis, dtype=object)) for axis in (matrix.index, matrix.columns)]
     if any(axis.isna().any() for axis in axes):
         raise origin.error("a row or a column of the matrix has no id. Give each one.")
-    _compare_axes(*(set(axis) for axis in axes), origin, report)
+    _compare_axes(set(axes[0]), set(axes[1]), origin, report)
     for ids, values, kind in zip(axes, (scores, scores.T), ("row", "column"), strict=True):
         if len(flat := np.flatnonzero(np.ptp(values, axis=1) == 0)) and values.shape[1] > 9:
             report.constant[values[flat[0], 0]] = (
