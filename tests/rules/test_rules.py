@@ -1,14 +1,19 @@
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
+from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.mixture import GaussianMixture
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
+import scorefusion as sf
 from scorefusion.rules import GMM, SVM, Fisher
+from scorefusion.rules.kmeans import kmeans
 from scorefusion.rules.mixtures import BinnedMixture, Cells
+from scorefusion.rules.svm import newton
 
 rng = np.random.default_rng(0)
 X = np.vstack([rng.normal([3, 20], [1, 9], (500, 2)), rng.normal([0, 0], [2, 5], (500, 2))])
@@ -61,20 +66,53 @@ def test_each_class_gets_its_own_number_of_components():
     assert (rule.client_.n_components, rule.impostor_.n_components) == (1, 2)
 
 
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("kind", ["skewed", "whole numbers", "few"])
+def test_kmeans_equals_scikit_learns(kind, seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(12 if kind == "few" else 900, 1 + seed % 3))
+    cells = Cells((5 * points).round() / 7 if kind == "whole numbers" else points**3)
+    for k in (2, 4, 8):
+        theirs = KMeans(k, n_init=1, random_state=seed)
+        labels = theirs.fit_predict(cells.centres, sample_weight=cells.counts)
+        assert (
+            kmeans(cells.centres, cells.counts, k, seed).tolist() == np.eye(k)[:, labels].tolist()
+        )
+
+
+def test_kmeans_asks_scikit_learn_only_about_ties(monkeypatch):
+    monkeypatch.setattr("scorefusion.rules.kmeans.KMeans", None)
+    assert kmeans(BLOBS, np.ones(len(BLOBS)), 4, seed=0).sum() == len(BLOBS)
+    with pytest.raises(TypeError, match="not callable"):
+        kmeans(np.array([[-1.0], [0.0], [1.0]]), np.array([1e6, 1, 1e6]), 2, seed=0)
+
+
 @pytest.mark.parametrize("seed", range(6))
-def test_the_quick_routes_equal_scikit_learns(seed):
-    from sklearn.cluster import KMeans
-    from sklearn.svm import LinearSVC
-
-    from scorefusion.rules.kmeans import kmeans
-    from scorefusion.rules.svm import newton
-
+def test_newtons_minimum_is_liblinears(seed):
     rng = np.random.default_rng(seed)
     points, weights = rng.normal(size=(500, 2)) ** 3, rng.integers(1, 9, 500).astype(float)
-    for k in (2, 4, 8):
-        theirs = KMeans(k, n_init=1, random_state=seed).fit_predict(points, sample_weight=weights)
-        assert kmeans(points, weights, k, seed).tolist() == theirs.tolist()
     sign = np.sign(points[:, 0] + rng.normal(size=500))
     machine = LinearSVC(C=1, dual=False, tol=1e-10).fit(points, sign, sample_weight=weights)
     w = newton(np.vstack([points.T, np.ones(500)]) * sign, weights, np.zeros(3))
     assert w == pytest.approx(np.append(machine.coef_, machine.intercept_), abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_c_is_the_one_that_liblinear_would_choose_on_the_same_folds(seed):
+    rng = np.random.default_rng(seed)
+    is_client = rng.random(3000) < 0.05
+    scores = (
+        rng.normal(size=(3000, 3)) + rng.normal(0, 9, (3000, 1)) + np.outer(is_client, [2, 0, 1])
+    )
+    points, choices = StandardScaler().fit_transform(scores), [1e-4, 1e-2, 1.0]
+
+    def held_out_eer(machine, rows, labels):
+        fused = machine.decision_function(rows)
+        return sf.eer(fused[labels], fused[~labels])
+
+    machines = [LinearSVC(C=C, class_weight="balanced", dual=False, tol=1e-10) for C in choices]
+    eers = [
+        cross_val_score(m, points, is_client, scoring=held_out_eer, cv=3).sum() for m in machines
+    ]
+    assert SVM()._held_out_eers(choices, points, is_client) == pytest.approx(eers)
+    assert choices[np.argmin(eers)] == SVM(choices).fit(scores, is_client).C_

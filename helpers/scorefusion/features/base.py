@@ -183,7 +183,8 @@ def as_fitted(estimator: Any, table: Any, names: list[str]) -> pd.DataFrame:
 
 def claims(table: pd.DataFrame) -> pd.Categorical:
     """The claimed id of each access, missing throughout if the table has none."""
-    return pd.Categorical(table.get("claimed_id", np.full(len(table), np.nan)))
+    ids = table["claimed_id"].array if "claimed_id" in table else np.full(len(table), np.nan)
+    return ids.copy() if isinstance(ids, pd.Categorical) else pd.Categorical(ids)
 
 
 def scores_of(table: pd.DataFrame, name: str) -> Floats:

@@ -113,7 +113,8 @@ class FNorm(PerExpert):
         def development_eer(model: FNormModel) -> float:
             slope, offset = self._terms(model, *means)
             normalised = slope * (y - offset)
-            return round(SortedScores(normalised[is_client], normalised[~is_client]).eer(), 14)
+            scores = SortedScores(normalised[is_client], normalised[~is_client], lowest=np.inf)
+            return round(scores.eer(), 14)
 
         return min(models, key=development_eer)
 

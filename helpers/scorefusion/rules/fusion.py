@@ -20,7 +20,7 @@ from scorefusion.rules.base import Rule
 from scorefusion.rules.steps import NamedSteps, run_step, side_by_side
 from scorefusion.scores.labels import as_labels, class_names
 from scorefusion.scores.metrics import wer_threshold
-from scorefusion.scores.table import Bools, Floats, bona_fide, checked, experts
+from scorefusion.scores.table import Bools, Floats, bona_fide, checked, experts, with_columns
 
 # The fused score of an access that must not be accepted: below any threshold, yet finite.
 REJECTED = float(np.finfo(np.float32).min)
@@ -136,7 +136,7 @@ class Fusion(ClassifierMixin, NamedSteps):
         check_is_fitted(self)
         table = as_fitted(self, table, self.experts_)
         hidden = {"true_id", "is_client", "attack", *experts(table)} - set(self.experts_)
-        table = table[[name for name in table.columns.tolist() if name not in hidden]]
+        table = with_columns(table, [name for name in table.columns.tolist() if name not in hidden])
         return self._features(_encoded(table), fitting=False)
 
     def decision_function(self, table: pd.DataFrame) -> Floats:

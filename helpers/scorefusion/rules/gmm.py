@@ -38,13 +38,14 @@ class GMM(Rule):
 
     def learn(self, X: Floats, is_client: Bools) -> None:
         need_both_classes(is_client)
+        X = np.asfortranarray(X)  # NumPy is slow along rows as short as these
         self.scaler_ = StandardScaler().fit(X)
         X = (X - self.scaler_.mean_) / self.scaler_.scale_
         classes = (X.compress(rows, axis=0) for rows in (is_client, ~is_client))
         self.client_, self.impostor_ = map(self._best, classes)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        points = (self.matrix(X) - self.scaler_.mean_) / self.scaler_.scale_
+        points = (np.asfortranarray(self.matrix(X)) - self.scaler_.mean_) / self.scaler_.scale_
         return np.subtract(*self._log_densities([self.client_, self.impostor_], points, np.float64))
 
     def _best(self, points: Floats) -> Any:

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
 
 from scorefusion.rules.kmeans import kmeans
 from scorefusion.scores.table import Floats
@@ -19,6 +18,8 @@ CELL = 1 / 16  # the side of a grid cell, in standard deviations
 FEW = 1000  # binning this many points saves no time, so only equal points share a cell
 # GaussianMixture's defaults, so that the binned and the exact route stop and regularise alike.
 TOLERANCE, MAX_ITERATIONS, RIDGE = 1e-3, 100, 1e-6
+FLOOR = -80  # a share below exp(FLOOR) counts for nothing, and exp is slow where it underflows
+EPSILON, LOG_TAU = np.finfo(float).eps, np.log(2 * np.pi)
 
 
 def _moments(points: Floats) -> Floats:
@@ -74,9 +75,8 @@ class BinnedMixture:
 
     def fit(self, cells: Cells) -> Self:
         """Iterate until the mean log-likelihood gains less than the tolerance."""
-        self.coefficients_ = fit_together([cells], [self.n_components], self.random_state)[0][
-            0
-        ].coefficients_
+        [[fitted]] = fit_together([cells], [self.n_components], self.random_state)
+        self.coefficients_ = fitted.coefficients_
         return self
 
     def score_samples(self, points: Floats) -> Floats:
@@ -99,19 +99,22 @@ def fit_together(
 ) -> list[list[BinnedMixture]]:
     """A mixture of each size for each sample. They iterate in step, and share each M-step's calls.
 
-    Fits ``on_trial`` only choose a size: they start from ``kmeans``, and take their exponentials in
-    single precision.
+    Fits ``on_trial`` only choose a size: they take their exponentials in single precision.
     """
     mixtures = [[BinnedMixture(k, random_state) for k in sizes] for _ in samples]
     running, precision = [], np.float32 if on_trial else np.float64
     for cells, row in zip(samples, mixtures, strict=True):
         weights = cells.counts / cells.counts.sum()
         for mixture in row:
-            start = _start(cells, mixture.n_components, random_state, on_trial)
+            start = _start(cells, mixture.n_components, random_state)
             running.append((mixture, cells, weights, (start * weights) @ cells.moments.T, -np.inf))
     for _ in range(MAX_ITERATIONS):
         sums = [run[3] for run in running]
-        coefficients, still, first = _maximise(np.vstack(sums), samples[0].centres.shape[1]), [], 0
+        coefficients, still, first = (
+            _maximise(np.concatenate(sums), samples[0].centres.shape[1]),
+            [],
+            0,
+        )
         for mixture, cells, weights, own, previous in running:
             mixture.coefficients_, first = coefficients[first : first + len(own)], first + len(own)
             density, shares, total = _log_density(mixture.coefficients_, cells.moments, precision)
@@ -123,27 +126,25 @@ def fit_together(
     return mixtures
 
 
-def _start(cells: Cells, components: int, random_state: int, on_trial: bool) -> Floats:
+def _start(cells: Cells, components: int, random_state: int) -> Floats:
     """Each cell's share in each component, from k-means."""
     if (k := min(components, len(cells.counts))) == 1:
         return np.ones((1, len(cells.counts)))
-    if on_trial and isinstance(random_state, int):
-        return np.eye(k).take(kmeans(cells.centres, cells.counts, k, random_state), axis=1)
-    means = KMeans(k, n_init=1, random_state=random_state)
-    return np.eye(k)[:, means.fit_predict(cells.centres, sample_weight=cells.counts)]
+    return kmeans(cells.centres, cells.counts, k, random_state)
 
 
 def _maximise(sums: Floats, d: int) -> Floats:
     """From each component's summed moments to the coefficients of its weighted log density."""
-    weight = sums[:, 0] + np.finfo(float).eps
-    mean = sums[:, 1 : 1 + d] / weight[:, None]
-    second = sums[:, 1 + d :].reshape(-1, d, d) / weight[:, None, None]
-    covariance = second - mean[:, :, None] * mean[:, None, :] + RIDGE * np.eye(d)
+    weight = sums[:, :1] + EPSILON
+    moments = sums / weight
+    mean, second = moments[:, 1 : 1 + d], moments[:, 1 + d :]
+    second[:, :: d + 1] += RIDGE
+    covariance = second.reshape(-1, d, d) - mean[:, :, None] * mean[:, None]
     precision = np.linalg.inv(covariance)
-    linear = np.einsum("kij,kj->ki", precision, mean)
-    log_volume = np.linalg.slogdet(2 * np.pi * covariance)[1]
-    constant = np.log(weight) - (log_volume + (linear * mean).sum(axis=1)) / 2
-    return np.column_stack([constant, linear, -precision.reshape(-1, d * d) / 2])
+    linear = np.vecdot(precision, mean[:, None])
+    spread = np.linalg.slogdet(covariance)[1] + np.vecdot(linear, mean) + d * LOG_TAU
+    constant = np.log(weight) - spread[:, None] / 2
+    return np.concatenate([constant, linear, precision.reshape(-1, d * d) / -2], axis=1)
 
 
 def _log_density(
@@ -151,9 +152,12 @@ def _log_density(
 ) -> tuple[Any, ...]:
     """The log density of each column, the components' unscaled shares in it, and their total."""
     joint = coefficients @ moments
+    if len(joint) == 1:
+        return joint[0], np.ones(joint.shape), 1
     peak = joint.max(axis=0)
-    shares: Floats = np.subtract(joint, peak, out=np.empty(joint.shape, precision))
-    floor = -100 if precision is np.float64 else -80  # exp is slow where it underflows
-    np.exp(np.maximum(shares, floor, out=shares), out=shares)
+    joint -= peak
+    shares: Floats = joint.astype(precision, copy=False)
+    np.exp(shares.clip(FLOOR, 0, out=shares), out=shares)
     total = shares.sum(axis=0)
-    return peak + np.log(total), shares, total
+    peak += np.log(total)
+    return peak, shares, total

@@ -8,9 +8,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 
+from scorefusion.features.sharing import shared
 from scorefusion.rules.base import INNER_FOLDS, Rule, need_both_classes
 from scorefusion.scores.metrics import SortedScores
-from scorefusion.scores.table import Bools, Floats
+from scorefusion.scores.table import Bools, Floats, Ints
 
 NEAR = 0.25  # how far outside the margin an access is still watched in every Newton step
 
@@ -35,7 +36,7 @@ class SVM(Rule):
     def learn(self, X: Floats, is_client: Bools) -> None:
         need_both_classes(is_client)
         scaler = StandardScaler().fit(X)
-        X = (X - scaler.mean_) / scaler.scale_
+        X = (np.asfortranarray(X) - scaler.mean_) / scaler.scale_
         choices = np.atleast_1d(self.C).tolist()
         self.C_ = choices[len(choices) // 2]
         if len(choices) > 1 and min(is_client.sum(), (~is_client).sum()) >= INNER_FOLDS:
@@ -46,20 +47,38 @@ class SVM(Rule):
 
     def _held_out_eers(self, choices: list[float], X: Floats, is_client: Bools) -> Floats:
         """For each C, the sum of the EERs on the folds of an unshuffled ``StratifiedKFold``."""
-        signed = np.vstack([X.T, np.ones(len(X))]) * np.where(is_client, 1, -1)
-        total, w = np.zeros(len(choices)), np.zeros(len(signed))
-        for train, test in StratifiedKFold(INNER_FOLDS).split(X, is_client.view(np.uint8)):
+        signed = np.ones((X.shape[1] + 1, len(X)))
+        signed[:-1] = X.T
+        signed *= np.where(is_client, 1.0, -1.0)
+        total = np.zeros(len(choices))
+        solved: dict[int, Floats] = {}
+        for train, *tests in shared(_folds, is_client):
             points, costs = signed.take(train, axis=1), self._costs(is_client[train])
-            clients, impostors = (X.take(test[k[test]], axis=0) for k in (is_client, ~is_client))
-            for k, C in enumerate(choices):
-                w = newton(points, C * costs, w)
-                total[k] += SortedScores(clients @ w[:-1], impostors @ w[:-1], np.inf).eer()
+            clients, impostors = (signed[:-1].take(test, axis=1) for test in tests)
+            if not solved:
+                w = _rough_minimum(points, choices[0] * costs)
+            for k, C in enumerate(choices):  # from the last fold's minimum, or else the last C's
+                w = solved[k] = newton(points, C * costs, solved.get(k, w))
+                total[k] += SortedScores(w[:-1] @ clients, -w[:-1] @ impostors, np.inf).eer()
         return total
 
     def _costs(self, is_client: Bools) -> Floats:
         if self.class_weight == "balanced":  # the usual case, without a sort
             return 0.5 / np.where(is_client, is_client.mean(), 1 - is_client.mean())
         return compute_sample_weight(self.class_weight, is_client)
+
+
+def _folds(is_client: Bools) -> list[tuple[Ints, Ints, Ints]]:
+    """The training rows, held-out client rows and held-out impostor rows of each fold."""
+    folds = StratifiedKFold(INNER_FOLDS).split(is_client, is_client.view(np.uint8))
+    return [(train, test[is_client[test]], test[~is_client[test]]) for train, test in folds]
+
+
+def _rough_minimum(signed: Floats, costs: Floats) -> Floats:
+    """A start for ``newton``: the minimum on a sample that takes accesses by their cost."""
+    step = costs.sum() / 1000
+    rows = costs.cumsum().searchsorted(np.arange(0.5, 1000) * step)
+    return _newton_steps(signed.take(rows, axis=1), np.full(1000, step), np.zeros(len(signed)))
 
 
 def newton(signed: Floats, costs: Floats, w: Floats) -> Floats:
@@ -74,9 +93,9 @@ def newton(signed: Floats, costs: Floats, w: Floats) -> Floats:
     slack = 1 - w @ signed
     near = slack > -NEAR
     while True:
-        w = _newton_steps(signed.compress(near, axis=1), costs[near], w)
+        w = _newton_steps(signed.compress(near, axis=1), costs.compress(near), w)
         slack = 1 - w @ signed
-        if not (slack[~near] > 0).any():
+        if not ((slack > 0) & ~near).any():
             return w
         near |= slack > -NEAR
 
@@ -85,12 +104,12 @@ def _newton_steps(signed: Floats, costs: Floats, w: Floats) -> Floats:
     def loss(w: Floats, slack: Floats) -> float:
         return w @ w / 2 + costs @ np.maximum(slack, 0) ** 2
 
-    slack = 1 - w @ signed
+    slack, identity = 1 - w @ signed, np.eye(len(w))
     before = loss(w, slack)
     for _ in range(100):
-        inside = slack > 0
-        weighted = 2 * costs[inside] * (points := signed.compress(inside, axis=1))
-        goal = np.linalg.solve(np.eye(len(w)) + weighted @ points.T, weighted.sum(axis=1))
+        rows = (inside := slack > 0).nonzero()[0]
+        weighted = 2 * costs.take(rows) * (points := signed.take(rows, axis=1))
+        goal = np.linalg.solve(identity + weighted @ points.T, weighted.sum(axis=1))
         after = 1 - goal @ signed
         if np.array_equal(after > 0, inside):
             return goal

@@ -199,7 +199,13 @@ def with_experts(table: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
     present = experts(table)
     if absent := [name for name in names if name not in present]:
         raise ValueError(f"The table has no expert {absent[0]!r}, only {present}.")
-    return table[[*(name for name in table.columns.tolist() if name not in present), *names]]
+    others = [name for name in table.columns.tolist() if name not in present]
+    return with_columns(table, [*others, *names])
+
+
+def with_columns(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """``table[names]``, by position: pandas is slow to look up a list of names."""
+    return table.take([*map(table.columns.tolist().index, names)], axis=1)
 
 
 def by_class(table: pd.DataFrame, scores: str | ArrayLike) -> tuple[Floats, Floats]:
