@@ -1,3 +1,6 @@
+import os
+import time
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -133,6 +136,28 @@ def test_a_damaged_entry_is_refitted(course, cache_folder, fits):
     (entry,) = cache_folder.rglob("*.npz")
     entry.write_bytes(entry.read_bytes()[:200])
     assert sf.run(one_task(course.split), ["orig-mean"]).epc().equals(first) and len(fits) == 2
+
+
+def test_a_full_cache_loses_its_longest_unused_entries_only(
+    course, cache_folder, fits, monkeypatch
+):
+    def fit(name):
+        sf.run(one_task(course.split), [name])
+        return max(cache_folder.rglob("*.npz"), key=lambda path: path.stat().st_mtime_ns)
+
+    entries = {name: fit(name) for name in ("orig-mean", "F-mean", "Z-mean")}
+    entries["mine"] = cache_folder / "experiments" / "mine.npz"
+    entries["mine"].write_bytes(b"A user's file")
+    for days, path in zip([5, 4, 3, 9], entries.values(), strict=True):
+        os.utime(path, (0, time.time() - days * cache.DAY))
+    fit("orig-mean")  # the oldest is used again
+    monkeypatch.setattr(cache, "ROOM", 3.5 * entries["F-mean"].stat().st_size)
+    fit("margin-mean")
+    assert [name for name, path in entries.items() if not path.exists()] == ["F-mean"]
+    monkeypatch.setattr(cache, "ROOM", 0)
+    fit("q-mean")
+    assert [name for name, path in entries.items() if path.exists()] == ["orig-mean", "mine"]
+    assert len(fits) == 5 and len(list(cache_folder.rglob("*.npz"))) == 4
 
 
 def test_hter_tests_by_hand():

@@ -6,10 +6,13 @@ calls, and it cannot fit several missing entries in one parallel batch.
 
 import io
 import json
+import os
 import pickle
+import time
 import types
 import warnings
 import zipfile
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -25,6 +28,7 @@ from scorefusion.evaluation.results import Fused, Outcome
 from scorefusion.features import FallbackWarning
 from scorefusion.reading.files import whole_file
 
+ROOM, DAY = 2 * 10**9, 24 * 3600  # bytes and seconds: see make_room
 _FOLDERS = ["scores", "datasets", "features", "rules", "evaluation", "findings"]
 _LIBRARIES = {"builtins", "copyreg", "functools", "numpy", "pandas", "scipy", "sklearn"}
 _WARNINGS = {kind.__name__: kind for kind in (FallbackWarning, ConvergenceWarning, RuntimeWarning)}
@@ -111,6 +115,8 @@ def load(path: Path) -> Outcome | None:
             fused = {task: Fused(*(next(arrays) for _ in Fused._fields)) for task in tasks}
     except (OSError, ValueError, KeyError, EOFError, StopIteration, zipfile.BadZipFile):
         return None
+    with suppress(OSError):  # a cache may be read-only
+        os.utime(path)
     return Outcome(fused, [(_WARNINGS.get(kind, UserWarning), text) for kind, text in said])
 
 
@@ -125,3 +131,15 @@ def store(path: Path, outcome: Outcome) -> None:
     except OSError as error:
         message = f"Results were not cached ({error}). Point SCOREFUSION_CACHE at another folder."
         warnings.warn(message, stacklevel=2)
+    make_room(path.parent)
+
+
+def make_room(folder: Path) -> None:
+    """Delete the longest unused entries until the rest fit in ``ROOM``. The last day's all stay."""
+    with suppress(OSError):  # another process may be doing the same
+        entries = {path: path.stat() for path in folder.glob("[0-9a-f]" * 32 + ".npz")}
+        size = 0
+        for path, status in sorted(entries.items(), key=lambda entry: -entry[1].st_mtime):
+            size += status.st_size
+            if size > ROOM and status.st_mtime < time.time() - DAY:
+                path.unlink()
