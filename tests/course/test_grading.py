@@ -1,6 +1,7 @@
 """The assignments, and the two commands that hand them out and mark them."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -130,3 +131,43 @@ def test_from_a_roster_to_marks(tmp_path, name):
     sheet.write_text(sheet.read_text("utf-8").replace(",,", ",2,"), "utf-8")
     for _ in range(2):
         assert float(marks("total")[1]) == FULL[name] + (8 if name == CAPSTONE else 2)
+
+
+@pytest.mark.slow
+def test_a_late_student_a_deleted_test_and_marking_again(tmp_path, capsys):
+    pytest.importorskip("nbgrader")
+    roster, folder = tmp_path / "roster.csv", tmp_path / "class"
+
+    def hand_out(rows):
+        roster.write_text(f"student,seed\n{rows}")
+        grading.hand_out(roster, folder)
+
+    def hand_in(student, notebook):
+        (place := folder / "submitted" / student / ONE).mkdir()
+        (place / f"{ONE}.ipynb").write_text(json.dumps(notebook), "utf-8")
+
+    def marked(*flags):
+        grading.main(["mark", str(folder), *flags])
+        return re.findall(r"Running (\w+)", capsys.readouterr().out)
+
+    hand_out("early,1")
+    hand_in("early", notebook := json.loads(SOURCES[ONE]))
+    assert marked() == ["early"]
+    (copy := folder / "handouts" / "early" / ONE / f"{ONE}.ipynb").write_text("edited")
+    with pytest.raises(ValueError, match="'early' with seed 1, but .* seed 9"):
+        hand_out("early,9\nlate,2")
+    hand_out("early,1\nlate,2")
+    assert copy.read_text() == "edited" and (folder / "handouts" / "late" / ONE).is_dir()
+
+    test = next(cell for cell in notebook["cells"] if "hidden_test" in "".join(cell["source"]))
+    notebook["cells"].remove(test)
+    hand_in("late", notebook)
+    (folder / "marks.csv").write_text("edited")
+    assert marked() == ["late"]
+    assert (folder / "marks-edited-1.csv").read_text() == "edited"
+    task = test["metadata"]["nbgrader"]
+    waiting = grading.read_sheet(folder / "by-hand.csv", ["student", "task"])
+    assert [row["student"] for row in waiting if row["task"] == task["grade_id"]] == ["late"]
+    marks = grading.read_sheet(folder / "marks.csv", ["student"])
+    assert [float(row["automatic"]) for row in marks] == [FULL[ONE], FULL[ONE] - task["points"]]
+    assert marked() == [] and marked("--again") == ["early", "late"]
