@@ -30,21 +30,22 @@ def live_figures(cells: list[Any]) -> Iterator[Live]:
 
 
 def redraws(live: Live) -> Iterator[float]:
-    start = {name: control.value for name, control in live.controls.items()}
-    for name, control in live.controls.items():
+    """The seconds of each move: a control goes to both its ends, and back to where it was."""
+    for control in live.controls.values():
         stops = FRAMES["stops"](control, 999)
-        for _, value in (stops[0], stops[-1]):
-            started = time.process_time()
-            live.frame(start | {name: value})
-            yield time.process_time() - started
+        for value in (stops[0][1], stops[-1][1], control.value):
+            if value != control.value:
+                started = time.perf_counter()
+                control.value = value
+                yield time.perf_counter() - started
 
 
 if __name__ == "__main__":
     matplotlib.use("agg")
-    print("\nRedraws, in CPU seconds: the median and the slowest. Chapter 7's may refit.")
+    print("\nRedraws in seconds, median and slowest: on a first round of moves, and on a second.")
+    print("Chapter 7's first round refits.")
     for path in sorted((BUNDLED / "notebooks").glob("[0-9]*.ipynb")):
         for live in live_figures(nbformat.read(path, 4).cells):
-            seconds = list(redraws(live))
-            print(
-                f"  {path.stem:<36} {statistics.median(seconds):.2f} {max(seconds):.2f}", flush=True
-            )
+            rounds = [list(redraws(live)) for _ in range(2)]
+            figures = (f"{statistics.median(one):.2f} {max(one):.2f}" for one in rounds)
+            print(f"  {path.stem:<36}", *figures, sep="   ", flush=True)

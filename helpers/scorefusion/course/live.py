@@ -1,5 +1,6 @@
 """A figure that redraws when its controls move."""
 
+import gc
 import html
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,7 @@ import ipywidgets as widgets
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from scorefusion import plots
@@ -39,6 +41,9 @@ class Live:
         self.draw, self.data, self.controls = draw, data, controls
         self.image = widgets.Image(format="png", layout={"max_width": "100%"})
         self._positions: list[Any] = []
+        self._settled: dict[Any, Any] = {}
+        self._canvas = FigureCanvasAgg()  # serves every frame, and remembers the size of each text
+        self._is_shown = False
         for control in controls.values():
             control.style.description_width = "initial"
             control.layout.margin = "2px 20px 2px 2px"
@@ -49,18 +54,25 @@ class Live:
         """Draw with the controls' present values."""
         values = {name: control.value for name, control in self.controls.items()}
         self.image.value = self.frame(values)
+        if self._is_shown:
+            gc.collect()  # one old figure after each picture, not a dozen in the middle of one
 
     def frame(self, values: dict[str, Any]) -> bytes:
         """The picture for these values of the controls, as a PNG file."""
-        self.figure = plots.stamp(self.draw(**values), self.data)
-        if len(self._positions) == len(self.figure.axes):
-            with rc_context({"figure.constrained_layout.use": False}):
+        with rc_context(self._settled):
+            self.figure = plots.stamp(self.draw(**values), self.data)
+            plt.close(self.figure)
+            self._canvas.figure, axes = self.figure, self.figure.axes
+            self.figure.set_canvas(self._canvas)
+            if len(self._positions) == len(axes):
+                plt.rcParams["figure.constrained_layout.use"] = False
                 self.figure.set_layout_engine(None)  # "none" would still cost savefig a dry run
-            for ax, position in zip(self.figure.axes, self._positions, strict=True):
-                ax.set_position(position)
-        image = png(self.figure)
-        plt.close(self.figure)
-        self._positions = [ax.get_position(original=True) for ax in self.figure.axes]
+                for ax, position in zip(axes, self._positions, strict=True):
+                    ax.set_position(position)
+            image = png(self.figure)
+        self._positions = [ax.get_position(original=True) for ax in axes]
+        if all(ax.title.get_position()[1] == 1 for ax in axes):
+            self._settled = {"axes.titley": 1}  # nothing pushes a title up, so none need look
         return image
 
     def show(self, alt: str, *, stored: bool = True) -> None:
@@ -71,10 +83,21 @@ class Live:
         image = widgets.Box([self.image], layout={"display": "block"})
         box = widgets.VBox([row, image, caption]).add_class("live-figure")
         show_widget(box, picture(self.figure, bytes(self.image.value), alt) if stored else None)
-        Live.last = self
+        Live.last, self._is_shown = self, True
+        _set_old_objects_aside()
 
     def _ipython_display_(self) -> None:
         self.show("A figure that its controls redraw.")
+
+
+def _set_old_objects_aside() -> None:
+    """Spare the redraws the garbage collector's search of every library, which takes 0.3 s.
+
+    What has become garbage since the last call is collected first, so none builds up.
+    """
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def show_widget(widget: Any, still: tuple[dict[str, Any], dict[str, Any]] | None = None) -> None:

@@ -94,7 +94,9 @@ def main_choices(course: page.Course) -> Live:
             ax.set_title(f"{papers.short(a)} beats {b}: {verdict}", bbox=box, size=10)
             ax.set(ylabel="Difference (points)", xlabel=f"$\\alpha$ (band: {label})" * (key == "c"))
         for key, ax in axes.items():
+            ax.locator_params(axis="y", nbins=5 if key == "a" else 4)
             ax.yaxis.set_major_formatter("{x:.2f}" if key == "a" else "{x:+.2f}")
+        axes["b"].tick_params(labelbottom=False)
         return figure
 
     return Live(
