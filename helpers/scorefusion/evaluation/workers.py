@@ -43,7 +43,10 @@ def in_parallel(jobs: Iterable[Any], workers: int) -> Iterator[Iterator[Any]]:
         if is_main:
             signal.signal(signal.SIGINT, handler)
     try:
-        yield answers
+        with warnings.catch_warnings():
+            # joblib replaces a worker that a large table has grown by 300 MB. No job is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield answers
     finally:
         with warnings.catch_warnings(action="ignore"):  # that the remaining jobs are cancelled
             answers.close()
