@@ -54,13 +54,6 @@ def lab(tmp_path):
 
 def moves(page, live):
     """One action for each control of a live figure, each of which changes its value."""
-    for handle in live.locator(".noUi-handle").all():
-        now, top = (float(handle.get_attribute(f"aria-value{end}")) for end in ("now", "max"))
-        track = handle.locator("xpath=ancestor::*[contains(@class, 'noUi-base')]").bounding_box()
-        handle.hover()
-        page.mouse.down()
-        page.mouse.move(track["x"] + (track["width"] if now < top else 0), track["y"], steps=3)
-        yield page.mouse.up()
     for menu in live.locator("select").all():
         last = menu.evaluate("menu => menu.length - 1")
         yield menu.select_option(index=0 if menu.evaluate("m => m.selectedIndex") == last else last)
@@ -68,6 +61,14 @@ def moves(page, live):
         yield box.click()
     for group in live.locator(".widget-toggle-buttons, .widget-radio-box").all():
         yield group.locator("button:not(.mod-active), input:not(:checked)").last.click()
+    # Sliders come last: with a strength of 0, the other controls may have nothing to change.
+    for handle in live.locator(".noUi-handle").all():
+        now, top = (float(handle.get_attribute(f"aria-value{end}")) for end in ("now", "max"))
+        track = handle.locator("xpath=ancestor::*[contains(@class, 'noUi-base')]").bounding_box()
+        handle.hover()
+        page.mouse.down()
+        page.mouse.move(track["x"] + (track["width"] if now < top else 0), track["y"], steps=3)
+        yield page.mouse.up()
 
 
 def run_all(page, lab, name):
