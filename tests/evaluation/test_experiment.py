@@ -175,10 +175,11 @@ def test_a_users_own_code_is_never_served_stale(course, monkeypatch):
 
 def test_a_full_cache_loses_its_longest_unused_entry(monkeypatch):
     monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 25_000)
-    for key in "abc":
+    keys = [cache.key(name) for name in "abc"]
+    for key in keys:
         cache.store(key, bytes(10_000))
         time.sleep(0.02)
-    assert [cache.load(key) is None for key in "abc"] == [True, False, False]
+    assert [cache.load(key) is None for key in keys] == [True, False, False]
 
 
 def test_hter_tests_by_hand():

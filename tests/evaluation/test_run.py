@@ -129,9 +129,7 @@ def test_a_cached_run_repeats_its_warnings():
 
 def test_the_key_knows_types_and_every_folder_that_computes(tmp_path):
     def fingerprint(table):
-        return cache.fingerprint(
-            sf.Benchmark("", [sf.Task("t", PAIRS[0], [sf.Split(table, table)])])
-        )
+        return cache.key(sf.Task("t", PAIRS[0], [sf.Split(table, table)]))
 
     assert fingerprint(TABLE) != fingerprint(TABLE.astype({"claimed_id": int}))
     (source := tmp_path / "rules" / "deep" / "rule.py").parent.mkdir(parents=True)

@@ -19,6 +19,7 @@ from scorefusion.rules.guards import need_separate
 from scorefusion.rules.systems import system
 from scorefusion.scores.accesses import Accesses
 from scorefusion.scores.calibration import bayes_threshold
+from scorefusion.scores.labels import absent_class
 from scorefusion.scores.metrics import ALPHAS, checked_alphas, wer_threshold
 from scorefusion.scores.table import Floats, bona_fide, checked
 
@@ -178,13 +179,13 @@ def _checked(benchmark: Benchmark, systems: Iterable[Any]) -> Benchmark:
         for development, evaluation in task.splits:
             key = id(development), id(evaluation)
             if key not in copies:
-                copies[key] = Split(*(checked(t, labelled=True) for t in (development, evaluation)))
+                tables = development, evaluation  # copied, so that equal tables pickle alike
+                copies[key] = Split._make(checked(table, labelled=True).copy() for table in tables)
                 if development is not evaluation:
                     need_separate(*copies[key], new_clients)
             splits.append(copies[key])
         labels = np.concatenate([table["is_client"][bona_fide(table)] for _, table in splits])
-        if labels.all() or not labels.any():
-            kind = "impostor" if labels.any() else "client"
+        if kind := absent_class(labels):
             raise ValueError(f"The evaluation data of task {task.name!r} has no {kind} accesses.")
         tasks.append(dataclasses.replace(task, experts=list(task.experts), splits=splits))
     return Benchmark(benchmark.label, tasks)

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, gen_batches
 from threadpoolctl import ThreadpoolController
 
-from scorefusion.datasets.splits import Benchmark, Split, Task
+from scorefusion.datasets.splits import Benchmark
 from scorefusion.evaluation import cache as disk
 from scorefusion.evaluation.results import Fused
 from scorefusion.evaluation.workers import in_parallel, progress, worker_count
@@ -58,8 +58,8 @@ def on_every_split(
     ``settings`` is whatever else the work depends on.
     """
     keys: dict[str, str | None] = {}
-    if cache and disk.code_digest() == disk.CODE:  # an edited package has no key
-        data = disk.fingerprint(benchmark)
+    data = cache and disk.key(benchmark.tasks)
+    if data and disk.code_digest() == disk.CODE:  # an edited package has no key
         keys = {name: disk.key(data, settings, fusion) for name, fusion in systems.items()}
     outcomes = {name: disk.load(key) for name, key in keys.items() if key}
     missing = {name: fusion for name, fusion in systems.items() if not outcomes.get(name)}
@@ -85,19 +85,19 @@ def _computed(
     workers = worker_count(n_jobs) if len(jobs) > 1 else 1
     with in_parallel(jobs, workers) as answers, progress(None, "Fitting", len(jobs)) as bar:
         for name, fusion in systems.items():
-            parts: dict[tuple[str, int], Fused] = {}
+            parts: dict[int, dict] = {}
             warned = []
             is_repeatable = True
             for batch in batches:
                 answer = next(answers)
                 if answer.code != disk.CODE:  # the worker imported another state of the package
                     answer = _on_batch(work, name, fusion, batch)
-                parts |= {(task, batch.split_id): part for task, part in answer.fused.items()}
+                parts.setdefault(batch.split_id, {}).update(answer.fused)
                 warned += answer.warned
                 is_repeatable &= answer.is_repeatable
                 bar.update()
             fused = {
-                task.name: Fused.joined([parts[task.name, id(split)] for split in task.splits])
+                task.name: Fused.joined([parts[id(split)][task.name] for split in task.splits])
                 for task in benchmark.tasks
             }
             yield name, Outcome(fused, warned, is_repeatable, disk.CODE)
@@ -105,15 +105,12 @@ def _computed(
 
 
 def _batches(benchmark: Benchmark) -> Iterator[Batch]:
-    users: dict[int, tuple[Split, list[Task]]] = {}
-    for task in benchmark.tasks:
-        for split in task.splits:
-            users.setdefault(id(split), (split, []))[1].append(task)
-    for split_id, (split, tasks) in users.items():
+    for split_id, split in {id(split): split for split in benchmark.splits}.items():
+        tasks = [task for task in benchmark.tasks if split_id in map(id, task.splits)]
         declared = list(dict.fromkeys(name for task in tasks for name in task.experts))
         development, evaluation = (_declaring(table, declared) for table in split)
-        for start in range(0, len(tasks), TASKS_IN_A_JOB):
-            chosen = {task.name: task.experts for task in tasks[start : start + TASKS_IN_A_JOB]}
+        for some in gen_batches(len(tasks), TASKS_IN_A_JOB):
+            chosen = {task.name: task.experts for task in tasks[some]}
             yield Batch(split_id, development, evaluation, chosen)
 
 
@@ -129,13 +126,15 @@ def _on_batch(work: Work, name: str, fusion: Any, batch: Batch) -> Outcome:
     unseeded = check_random_state(None)  # what an estimator without a random_state draws from
     before = pickle.dumps(unseeded)
     # One thread: workers do not fight over cores, and sums are added in one order however run.
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with (
+        _thread_pools().limit(limits=1),
+        warnings.catch_warnings(record=True, action="always") as caught,
+    ):
         for task, experts in batch.tasks.items():
             development = batch.development.select(experts)
             try:
                 fused[task] = work(deepcopy(fusion), development, batch.evaluation.select(experts))
             except ValueError as error:
                 raise ValueError(f"System {name!r} on task {task!r}: {error}") from error
-    warned = list(dict.fromkeys((warning.category, str(warning.message)) for warning in caught))
+    warned = [(warning.category, str(warning.message)) for warning in caught]
     return Outcome(fused, warned, pickle.dumps(unseeded) == before, disk.CODE)

@@ -7,6 +7,7 @@ import numpy as np
 from scorefusion.reading.parts import Part, Reading, as_list
 from scorefusion.reading.trials import set_aside_self_comparisons, settle_repeats
 from scorefusion.scores.calibration import nats_per_unit
+from scorefusion.scores.labels import absent_class
 from scorefusion.scores.metrics import is_backwards
 from scorefusion.scores.table import (
     bona_fide,
@@ -85,12 +86,12 @@ def check(part: Part, reading: Reading) -> None:
 
 def _name_the_classes(part: Part, reading: Reading) -> None:
     is_client = part.frame["is_client"]
-    if is_client.all() or not is_client.any():
+    if absent := absent_class(is_client):
         reading.note(
             part.origin,
-            f"there are no {'impostor' if is_client.any() else 'client'} "
-            "accesses, so it can be scored, but not fitted. If they are in another file, give "
-            "both, the clients' first. Without labels, a client access has two equal ids.",
+            f"there are no {absent} accesses, so it can be scored, but not fitted. If they are in "
+            "another file, give both, the clients' first. Without labels, a client access has two "
+            "equal ids.",
         )
     elif part.has("attack") and is_client[bona_fide(part.frame)].all():
         # A countermeasure's file has two classes: bona fide is the client, and spoof the other.

@@ -63,12 +63,22 @@ def as_labels(values: ArrayLike) -> NDArray[np.bool_]:
     return np.array(labels, dtype=bool)[codes]
 
 
+def absent_class(is_client: Any) -> str | None:
+    """The class that these labels lack, if any.
+
+    >>> absent_class(np.array([True, True])), absent_class(np.array([True, False]))
+    ('impostor', None)
+    """
+    if not is_client.any():
+        return "client"
+    return "impostor" if is_client.all() else None
+
+
 def need_both_classes(is_client: NDArray[np.bool_], which: str = "") -> None:
     """Refuse development labels from which nothing can be learned. ``which`` qualifies them."""
-    if is_client.all() or not is_client.any():
-        lacking = "impostor" if is_client.any() else "client"
+    if absent := absent_class(is_client):
         raise ValueError(
-            f"The development data has no {lacking} accesses{which}: one class is not enough."
+            f"The development data has no {absent} accesses{which}: one class is not enough."
         )
 
 
