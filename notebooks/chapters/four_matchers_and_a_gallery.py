@@ -44,8 +44,11 @@ def simulation(people: int = 300, seed: int = 0) -> pd.DataFrame:
     face_c[:, people // 2] = np.nan
     faces = [0.53 + 0.036 * face_c, 66 + 2.7 * face_g]
     fingers = [np.exp(1.9 + 0.42 * z).round() for z in (left, right)]
-    ranged = dict(zip(bssr1.EXPERTS, faces + fingers, strict=True))
-    return bssr1.from_matrices(pd.Index([f"P{k:03}" for k in range(people)]), ranged)
+    scores = dict(zip(bssr1.EXPERTS, faces + fingers, strict=True))
+    names = [f"P{k:03}" for k in range(people)]
+    trials = pd.MultiIndex.from_product([names, names], names=["enrol", "test"])
+    claimed, true = (trials.get_level_values(end) for end in trials.names)
+    return sf.score_table(claimed, true, claimed == true, scores).set_axis(trials)
 
 
 DATA = Data(

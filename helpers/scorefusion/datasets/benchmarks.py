@@ -90,5 +90,7 @@ def benchmark(source: str | Path = "lp1") -> Benchmark:
             f"{str(source)!r} is neither 'lp1', 'lp2', 'simulated', 'voxceleb', 'keystrokes' "
             "nor a folder."
         )
-    tasks = [xm2vts.pair_tasks(name, [split]) for name, split in protocols.items()]
-    return Benchmark(label, [task for group in tasks for task in group])
+    tasks = []
+    for protocol, split in protocols.items():
+        tasks += xm2vts.pair_tasks(protocol, [split])
+    return Benchmark(label, tasks)

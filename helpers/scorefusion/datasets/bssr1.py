@@ -5,12 +5,11 @@ probe. We assume the columns, because one column of face-C is -1 throughout, whi
 probe that the matcher could not process.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from scorefusion.datasets.downloads import fetch
+from scorefusion.reading import join_scores
 
 EXPERTS = ["face-C", "face-G", "finger-left", "finger-right"]
 FAILURE = -1.0
@@ -21,19 +20,6 @@ def scores(*, failure_as_score: bool = False) -> pd.DataFrame:
 
     The failed sample's scores are missing, or -1 as in the file if ``failure_as_score``.
     """
-    files = {name: pd.read_csv(fetch(f"{name}.csv"), index_col=0) for name in EXPERTS}
-    people = files[EXPERTS[0]].columns
-    matrices = {name: file.loc[people, people].to_numpy() for name, file in files.items()}
-    table = from_matrices(people, matrices)
-    if not failure_as_score:
-        table[EXPERTS] = table[EXPERTS].mask(table[EXPERTS] == FAILURE)
-    return table
-
-
-def from_matrices(people: pd.Index, matrices: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """The score table of square matrices, whose rows are gallery entries and columns probes."""
-    trials = pd.MultiIndex.from_product([people, people], names=["enrol", "test"])
-    claimed, true = (trials.get_level_values(end) for end in trials.names)
-    ids = {"claimed_id": claimed, "true_id": true, "is_client": claimed == true}
-    scores = {name: matrix.ravel() for name, matrix in matrices.items()}
-    return pd.DataFrame(ids | scores, trials)
+    files = {name: fetch(f"{name}.csv") for name in EXPERTS}
+    table = join_scores(files, format="matrix", probes="columns").sort_index()
+    return table if failure_as_score else table.replace(FAILURE, np.nan)

@@ -107,19 +107,16 @@ def _scores(
 ) -> pd.DataFrame:
     typed = table[table["session"].isin(sessions) & table["typing"].isin(numbers)]
     tries = typed["person"].isin(impostors) & typed["typing"].isin(numbers[:IMPOSTOR_TRIES])
-    people = enrolled["person"].unique()
-    owner = enrolled["person"].to_numpy()
-    true = typed["person"].to_numpy()
-    claims = {person: np.flatnonzero((true == person) | tries) for person in people}
-    claimed = np.repeat(people, [len(rows) for rows in claims.values()])
-    order = np.concatenate(list(claims.values()))
-    columns = {"claimed_id": claimed, "true_id": true[order], "is_client": claimed == true[order]}
-    for name, (prefix, distance) in EXPERTS.items():
-        known = enrolled.filter(like=prefix).to_numpy()
-        new = typed.filter(like=prefix).to_numpy()
-        found = [distance(known[owner == person], new[rows]) for person, rows in claims.items()]
-        columns[name] = -np.log(np.concatenate(found))
-    return pd.DataFrame(columns | {"info:session": typed["session"].to_numpy()[order]})
+    tables = []
+    for person, own in enrolled.groupby("person", sort=False):
+        claims = typed[(typed["person"] == person) | tries]
+        true = claims["person"]
+        columns = {"claimed_id": person, "true_id": true, "is_client": true == person}
+        for name, (prefix, distance) in EXPERTS.items():
+            known, new = (rows.filter(like=prefix).to_numpy() for rows in (own, claims))
+            columns[name] = -np.log(distance(known, new))
+        tables.append(pd.DataFrame(columns | {"info:session": claims["session"]}))
+    return pd.concat(tables, ignore_index=True)
 
 
 def benchmark(sides: Split, label: str) -> Benchmark:

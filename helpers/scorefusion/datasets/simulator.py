@@ -60,9 +60,9 @@ class Population:
         claimed = np.append(owners, np.tile(self._clients.repeat(shots), impostors))
         true = np.append(owners, self._next_id + np.arange(impostors).repeat(clients * shots))
         self._next_id += impostors
-        names = np.arange(self._next_id).astype(str).astype(object)
+
         columns = dict(zip(EXPERTS["LP1"], scores.T, strict=True))
-        return with_sessions(score_table(names[claimed], names[true], claimed == true, columns))
+        return with_sessions(score_table(claimed, true, claimed == true, columns))
 
     def _effect(self, name: str, *shape: int) -> Floats:
         # Cholesky's factor is unique, so a seed gives the same scores with any LAPACK.

@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from scorefusion.datasets.splits import Split, alternate, keep_apart
+from scorefusion.reading import read_scores
 
 LABEL = "VoxCeleb1-H"
 CREDIT = "VoxCeleb by Nagrani, Chung and Zisserman; models by Clova AI; scores from bt4vt"
-SPEAKER = 0  # the parts of a recording's name, speaker/video/recording
-VIDEO = 1
+
 FILES = {
     "ResNetSE34L": "resnetse34l_H-eval_scores.csv",
     "ResNetSE34V2": "resnetse34v2_H-eval_scores.csv",
@@ -57,36 +57,23 @@ def with_groups(table: pd.DataFrame) -> pd.DataFrame:
 
 @functools.cache
 def _read() -> pd.DataFrame:
-    """The layout is known, so this is several times quicker than ``read_scores`` and a join."""
-    files = {name: pd.read_csv(path) for name, path in paths().items()}
-    one, other = (file.drop(columns="sc") for file in files.values())
-    if not one.equals(other):
+    """Both files list the trials in one order, so this is quicker than ``join_scores``."""
+    (first, first_path), (second, second_path) = paths().items()
+    table = read_scores(first_path, columns={"sc": first})
+    other = pd.read_csv(second_path, usecols=["sc", "lab"])
+    if not np.array_equal(other["lab"], table["is_client"]):
         raise ValueError("bt4vt's two score files list different trials: reinstall bt4vt==1.0.1.")
-    enrol, enrol_names = one["ref_file"].factorize()
-    test, test_names = one["com_file"].factorize()
-    trials = pd.MultiIndex([enrol_names, test_names], [enrol, test], names=["enrol", "test"])
-    claimed_id, true_id = _part(trials, SPEAKER)
-    columns = {
-        "claimed_id": claimed_id,
-        "true_id": true_id,
-        "is_client": one["lab"].to_numpy() == 1,
-    }
-    columns |= {name: file["sc"].to_numpy() for name, file in files.items()}
-    _, test_video = _part(trials, VIDEO)
-    return pd.DataFrame(columns | {"info:session": test_video}, trials)
-
-
-def _part(trials: pd.MultiIndex, place: int) -> list[pd.Index]:
-    """One part of ``speaker/video/recording``, for each end of each trial."""
-    return [
-        pd.Index([name.split("/")[place] for name in names.tolist()]).take(codes)
-        for names, codes in zip(trials.levels, trials.codes, strict=True)
-    ]
+    table[second] = other["sc"].to_numpy()
+    _, table["info:session"] = videos(table)
+    return table
 
 
 def videos(table: pd.DataFrame) -> list[pd.Index]:
     """The video behind each trial's enrolment recording, and that behind its test recording."""
-    return _part(table.index, VIDEO)
+    return [
+        pd.Index([name.split("/")[1] for name in names.tolist()]).take(codes)  # speaker/video/clip
+        for names, codes in zip(table.index.levels, table.index.codes, strict=True)
+    ]
 
 
 def known_speakers(table: pd.DataFrame) -> Split:

@@ -18,7 +18,7 @@ import pandas as pd
 from scorefusion.datasets.downloads import fetch
 from scorefusion.datasets.splits import Split, Task
 from scorefusion.reading import read_scores
-from scorefusion.scores.table import ID_COLUMNS, experts, score_table
+from scorefusion.scores.table import ID_COLUMNS, experts
 
 SPEECH = ["LFCC-GMM", "PAC-GMM", "SSC-GMM"]
 FACE = {
@@ -50,12 +50,6 @@ def with_sessions(table: pd.DataFrame, only: int | None = None) -> pd.DataFrame:
     return table.assign(**{"info:session": pd.Series(session, own.index, "Int64")})
 
 
-def _table(parts: list, names: list[str]) -> pd.DataFrame:
-    rows = np.vstack(parts)
-    true, claimed = rows[:, :2].astype(int).astype(str).T
-    return score_table(claimed, true, claimed == true, dict(zip(names, rows[:, 2:].T, strict=True)))
-
-
 def lp1() -> pd.DataFrame:
     """LP1's real development set: 8 experts, 600 client and 40,000 impostor accesses."""
     import rdata  # slow to import, and no worker process needs it
@@ -63,13 +57,13 @@ def lp1() -> pd.DataFrame:
     parts = [
         rdata.read_rda(fetch(f"{name}.rda"))[name] for name in ("lausanne.gen", "lausanne.imp")
     ]
-    return with_sessions(_table(parts, EXPERTS["LP1"]))
+    return _read(np.vstack(parts), EXPERTS["LP1"])
 
 
 def lp2() -> pd.DataFrame:
     """LP2's real development set: 2 of its 5 experts, 400 client and 40,000 impostor accesses."""
     parts = [np.loadtxt(fetch(name)) for name in ("gen.scores", "imp.scores")]
-    return with_sessions(_table(parts, ["DCTb-GMM", "PAC-GMM"]), only=3)
+    return _read(np.vstack(parts), ["DCTb-GMM", "PAC-GMM"], session=3)
 
 
 def archive(folder: str | Path) -> dict[str, Split]:
@@ -82,22 +76,19 @@ def archive(folder: str | Path) -> dict[str, Split]:
     root = next((root for root in roots if root.is_dir()), top)
     return {
         "LP1": Split(
-            _read(root / "PI/dev.label", "LP1"),
-            _read(root / "PI/eva.label", "LP1", session=4),
+            _read(root / "PI/dev.label", EXPERTS["LP1"]),
+            _read(root / "PI/eva.label", EXPERTS["LP1"], session=4),
         ),
         "LP2": Split(
-            _read(root / "PII/dev.label", "LP2", session=3),
-            _read(root / "PII/eva.label", "LP2", session=4),
+            _read(root / "PII/dev.label", EXPERTS["LP2"], session=3),
+            _read(root / "PII/eva.label", EXPERTS["LP2"], session=4),
         ),
     }
 
 
-def _read(path: Path, protocol: str, session: int | None = None) -> pd.DataFrame:
-    if not path.is_file():
-        raise FileNotFoundError(f"This is not the whole archive: there is no {path}.")
-    table = read_scores(path, format="xm2vts")
+def _read(source: Path | np.ndarray, names: list[str], session: int | None = None) -> pd.DataFrame:
+    table = read_scores(source, format="xm2vts")
     found = len(experts(table))
-    names = EXPERTS[protocol]
     if found != len(names):
-        raise ValueError(f"{path} has {found} score columns, not {len(names)}.")
+        raise ValueError(f"{source} has {found} score columns, not {len(names)}.")
     return with_sessions(table.set_axis(ID_COLUMNS + names, axis="columns"), only=session)
