@@ -8,7 +8,6 @@ import pandas as pd
 
 from scorefusion.reading.formats import IDS, KEYS
 from scorefusion.reading.parts import Part, Reading
-from scorefusion.reading.trials import numbers_in_common
 from scorefusion.scores.table import Bools, as_attacks
 
 BOB_ATTACK = re.compile(r"(attack|spoof)(/.*)?", re.IGNORECASE)  # stands for the true id
@@ -48,9 +47,8 @@ def _names(part: Part, role: str) -> list[str]:
 
 def _label_by_ids(part: Part, is_bona_fide: Bools, reading: Reading) -> None:
     frame = part.frame
-    claimed, true = numbers_in_common([frame[role] for role in IDS])
-    known = (claimed >= 0) & (true >= 0)
-    same = (claimed == true) & is_bona_fide
+    known = frame[IDS].notna().all(axis=1)
+    same = (frame["claimed_id"].to_numpy() == frame["true_id"].to_numpy()) & is_bona_fide
     if part.has("is_client") and reading.labels != "ids":
         odd = known & (frame["is_client"] != same)
         if odd.any() and not reading.labels and not _is_a_score_table(part):
@@ -64,7 +62,7 @@ def _label_by_ids(part: Part, is_bona_fide: Bools, reading: Reading) -> None:
     unknown = ~known & is_bona_fide
     if unknown.any():
         message = "an id is empty. Fill it in, or remove the row if it is no access."
-        raise part.origin.error(message, frame.index[unknown.argmax()])
+        raise part.origin.error(message, unknown.idxmax())
     if reading.labels != "ids":
         _need_distinct_ids(part)
     frame["is_client"] = same
@@ -95,7 +93,7 @@ def add_speakers(part: Part, reading: Reading) -> None:
     names = (name for key in KEYS for name in frame[key].cat.categories)
     if part.has(*KEYS) and not part.has("true_id") and all(map(FIRST_FOLDER.match, names)):
         claimed, true = (frame[key].map(_first_folder, "ignore").astype("category") for key in KEYS)
-        same = np.equal(*numbers_in_common([claimed, true]))
+        same = claimed.to_numpy() == true.to_numpy()
         if reading.labels == "ids":
             frame["is_client"] = same
         if not part.has("is_client") and 0 < same.sum() < len(same):

@@ -1,11 +1,10 @@
 """Load one file, DataFrame or array as typed columns, named by role or by expert."""
 
 from collections.abc import Mapping
-from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -37,8 +36,11 @@ def load(sources: list[Source], reading: Reading) -> list[Part]:
     are_vectors = not reading.format and _are_row_vectors([source for source, _ in opened])
     parts = []
     for source, origin in opened:
-        load_one: Any = _text if isinstance(source, Path) else _object
-        parts.append(load_one(np.ravel(source) if are_vectors else source, origin, reading))
+        if isinstance(source, Path):
+            with containers.open_text(source, origin, reading) as file:
+                parts.append(_text(file, origin, reading))
+        else:
+            parts.append(_object(np.ravel(source) if are_vectors else source, origin, reading))
     return parts
 
 
@@ -64,16 +66,14 @@ def _are_row_vectors(sources: list[Any]) -> bool:
     return all(1 in shape for shape in shapes) and shapes != {(1, 2)}
 
 
-def _text(path: Path, origin: Origin, reading: Reading) -> Part:
+def _text(file: TextIO, origin: Origin, reading: Reading) -> Part:
     """Survey a text file, decide its layout from its first lines, and then parse it."""
-    opened = partial(containers.open_text, path, origin, reading)
-    with opened() as file:
-        count, oddities = lines.survey(file, origin)
-    with opened() as file:
-        filled = (line for line in lines.records(file, origin) if not lines.is_blank(line.text))
-        head = list(islice(filled, 40))
-        characters = sum(len(line.text) for line in head)
-        head += islice(filled, min(SAMPLE_ROWS, SAMPLE_SIZE // (characters + 1)))
+    count, oddities = lines.survey(file, origin)
+    file.seek(0)
+    filled = (line for line in lines.records(file, origin) if not lines.is_blank(line.text))
+    head = list(islice(filled, 40))
+    characters = sum(len(line.text) for line in head)
+    head += islice(filled, min(SAMPLE_ROWS, SAMPLE_SIZE // (characters + 1)))
     uncommented = [line for line in head if not lines.COMMENT.match(line.text)]
     heading = find_heading(head, uncommented, origin, reading)
     lines.within_limits(1, heading.width, origin)
@@ -93,13 +93,13 @@ def _text(path: Path, origin: Origin, reading: Reading) -> Part:
 
     frame = None
     if oddities == sum(line.number <= heading.last_line for line in {*head} - {*uncommented}):
-        with opened() as file:
-            list(islice(lines.records(file, origin), heading.last_line))
-            frame = lines.parse_plain(file, heading, count)
+        file.seek(0)
+        list(islice(lines.records(file, origin), heading.last_line))
+        frame = lines.parse_plain(file, heading, count)
     if frame is None:
-        with opened() as file:
-            below = islice(lines.records(file, origin), heading.last_line, None)
-            frame = lines.parse_by_line(below, heading, origin, reading)
+        file.seek(0)
+        below = islice(lines.records(file, origin), heading.last_line, None)
+        frame = lines.parse_by_line(below, heading, origin, reading)
     if reading.format == "matrix":
         _, *ids = heading.header or []
         return comparisons(frame.set_index(0).set_axis(ids, axis=1), origin, reading)

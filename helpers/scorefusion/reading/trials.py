@@ -1,7 +1,6 @@
 """Which rows are the same trial: repeats, and comparisons of a sample with itself."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,29 +11,14 @@ from scorefusion.scores.labels import as_ids
 from scorefusion.scores.table import Floats, Ints
 
 
-def numbers_in_common(columns: Sequence[Any]) -> list[Ints]:
-    """A number for each cell, equal wherever the text is, and -1 where it is missing."""
-    known = pd.Index([], dtype=object)
-    numbers = []
-    for column in map(pd.Categorical, columns):
-        names = column.categories
-        if names.dtype != object:
-            names = as_ids(names).astype(object)
-        places = known.get_indexer(names)
-        is_new = places < 0
-        places[is_new] = len(known) + np.arange(is_new.sum())
-        known = pd.Index(np.append(known, names[is_new]), dtype=object)
-        numbers.append(np.append(places, -1)[column.codes])
-    return numbers
-
-
 def number_trials(frames: Sequence[pd.DataFrame], keys: Sequence[str]) -> list[Ints]:
     """A number for each row of each frame, from 0 up, equal wherever all the keys are equal."""
     ends = np.cumsum(list(map(len, frames)))
     trial = np.zeros(ends[-1], dtype=np.int64)
     for key in keys:
-        codes = np.concatenate(numbers_in_common([frame[key] for frame in frames])) + 1
-        trial, _ = pd.factorize(trial * (codes.max() + 1) + codes)
+        names = as_ids(pd.concat(frame[key] for frame in frames))
+        codes, distinct = names.factorize(use_na_sentinel=False)
+        trial, _ = pd.factorize(trial * len(distinct) + codes)
     return np.split(trial, ends[:-1])
 
 
@@ -72,8 +56,8 @@ def set_aside_self_comparisons(part: Part, reading: Reading) -> None:
     ends = KEYS if part.has(*KEYS) else IDS
     if reading.diagonal == "keep" or not part.has(*ends):
         return
-    enrol, test = numbers_in_common([part.frame[end] for end in ends])
-    is_same = (enrol == test) & (enrol >= 0)
+    enrol, test = (part.frame[end].astype(object) for end in ends)
+    is_same = (enrol == test).to_numpy()
     is_client = part.frame["is_client"].to_numpy()
     if not is_same.any() or not is_client[is_same].all():  # then each side has its own numbering
         return
@@ -85,7 +69,7 @@ def set_aside_self_comparisons(part: Part, reading: Reading) -> None:
                 "are two samples, pass diagonal='keep'.",
             )
             part.keep(~is_same)
-    elif is_same.sum() == len(np.unique(enrol[is_same])) > 2:
+    elif is_same.sum() == enrol[is_same].nunique() > 2:
         y = part.frame[part.experts[0]].to_numpy()
         is_constant = ends == KEYS and len(np.unique(y[is_same])) == 1
         if is_constant or _are_mirrored(y[enrol < test], y[enrol > test]):

@@ -126,6 +126,4 @@ def _score_columns(table: pd.DataFrame) -> dict[str, object]:
 
 
 def _escaped(column: pd.Series | pd.Index) -> np.ndarray:
-    codes, distinct = pd.factorize(column)
-    texts = [escape_text(str(text)) for text in as_ids(distinct)]
-    return np.array([*texts, ""], dtype=object)[codes]
+    return as_ids(column).fillna("").map(escape_text).to_numpy(dtype=object)
