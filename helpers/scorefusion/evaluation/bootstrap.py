@@ -164,20 +164,19 @@ def bootstrap_headline(
     """
     sample = resample(results, [a] if b is None else [a, b], **options)
     inner = _inner(results)
-    observed = {name: errors[inner].mean() for name, errors in sample.observed.items()}
-    drawn = {name: errors[:, inner].mean(axis=1) for name, errors in sample.drawn.items()}
+    observed: dict = {name: errors[inner].mean() for name, errors in sample.observed.items()}
+    drawn: dict = {name: errors[:, inner].mean(axis=1) for name, errors in sample.drawn.items()}
+    estimate = observed[a] - observed.get(b, 0)
+    differences = drawn[a] - drawn.get(b, 0)
+    row = {"estimate": estimate, **_tested(estimate, differences, confidence, sample)}
     if b is None:
-        row = {"estimate": observed[a], **_tested(observed[a], drawn[a], confidence, sample)}
         row["se"] = drawn[a].std(ddof=1)
         weight = sample.frr_weight[inner].mean()
-        row["low"], row["high"] = _limits(observed[a], drawn[a], weight, confidence, sample.support)
+        row["low"], row["high"] = _limits(estimate, drawn[a], weight, confidence, sample.support)
     else:
-        difference = observed[a] - observed[b]
-        differences = drawn[a] - drawn[b]
-        row = {"estimate": difference, **_tested(difference, differences, confidence, sample)}
         allowance = row["se"] ** 2 - differences.var(ddof=1)
         covariance = np.cov(drawn[a], drawn[b]) + np.eye(2) * allowance / 2
-        t = (row["high"] - difference) / row["se"]
+        t = (row["high"] - estimate) / row["se"]
         gain = gain_limits(np.array([observed[a], observed[b]]), t**2 * covariance)
         row["gain"], row["gain_low"], row["gain_high"] = gain
     summary = pd.Series(row, dtype=float)

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from scorefusion.evaluation.limits import NoInterval, Support, effective_people
 from scorefusion.scores.labels import as_ids
-from scorefusion.scores.table import Bools, Floats, Ints, bona_fide
+from scorefusion.scores.table import ID_COLUMNS, Bools, Floats, Ints, memberships
 
 BLOCK = 2_000_000  # numbers worked on at once
 NOBODY = 0  # people are numbered from 1, and this number always has weight 1
@@ -93,10 +93,9 @@ class Draws:
 
 def _numbered(tables: Sequence[pd.DataFrame]) -> People:
     """The people of every access, table after table."""
-    ids = pd.concat(table.reindex(columns=["claimed_id", "true_id"]) for table in tables)
-    is_client = np.concatenate([table["is_client"] for table in tables])
-    is_impostor = ~is_client & np.concatenate([bona_fide(table) for table in tables])
-    names = as_ids(ids["claimed_id"]).append(as_ids(ids["true_id"]).where(is_impostor))
+    rows = pd.concat(table.reindex(columns=[*ID_COLUMNS, "attack"]) for table in tables)
+    is_client, is_impostor, _ = memberships(rows).values()
+    names = as_ids(rows["claimed_id"]).append(as_ids(rows["true_id"]).where(is_impostor))
     codes, _ = pd.factorize(names, sort=True)
     claimed, true = np.split(codes + 1, 2)
     if NOBODY in claimed or NOBODY in true[is_impostor]:

@@ -1,7 +1,7 @@
 """Every score and decision of every system, and the pooled error rates that follow from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -96,7 +96,7 @@ class Results:
 
     def select(self, *wanted: str) -> "Results":
         """The same decisions, pooled only over the tasks with these names or kinds."""
-        return Results(self.benchmark.select(*wanted), self.alphas, self.decisions, self.fused)
+        return replace(self, benchmark=self.benchmark.select(*wanted))
 
     def levels(self, system: str) -> tuple[Bools, Ints]:
         """Which of the pooled bona fide evaluation accesses are clients', and all their levels."""
@@ -117,24 +117,17 @@ class Results:
         A column of the tables that has one of those three names gains the word ``given``.
         """
         self._need(system)
-        if self.fused is None or system not in self.fused:
+        if self.fused is None:
             raise ValueError("These results hold decisions alone. Call run again for the scores.")
-        tasks = self.benchmark.tasks
-        parts = [
-            (task.name, number, split.evaluation)
-            for task in tasks
+        given = {name: f"given {name}" for name in ("task", "split", "score")}
+        rows = pd.concat(
+            split.evaluation.rename(columns=given).assign(task=task.name, split=number)
+            for task in self.benchmark.tasks
             for number, split in enumerate(task.splits)
-        ]
-        names, numbers, tables = zip(*parts, strict=True)
-        sizes = [len(table) for table in tables]
-        rows = pd.concat(tables).rename(
-            columns={name: f"given {name}" for name in ("task", "split", "score")}
         )
-        return rows.assign(
-            task=pd.Categorical(names, self.benchmark.names).repeat(sizes),
-            split=pd.Categorical(numbers).repeat(sizes),  # a category, so that it is no expert
-            score=np.concatenate([self.fused[system][task.name].evaluation for task in tasks]),
-        )
+        tasks = self.benchmark.names
+        rows["score"] = np.concatenate([self.fused[system][task].evaluation for task in tasks])
+        return rows.astype({"task": pd.CategoricalDtype(tasks), "split": "category"})  # no experts
 
     def epc(self, *systems: str) -> pd.DataFrame:
         """The pooled EPC of these systems, or of all (A, eq. 22, 23).
@@ -167,9 +160,10 @@ class Results:
         nc = np.count_nonzero(is_client)
         ni = len(levels) - nc
         fr = self.rejections(levels[is_client])
-        rightly_rejected = self.rejections(levels) - fr
-        fa = ni - rightly_rejected
-        rates = {"far": fa / ni, "frr": fr / nc, "hter": (fa / ni + fr / nc) / 2}
+        fa = ni - self.rejections(levels[~is_client])
+        far = fa / ni
+        frr = fr / nc
+        rates = {"far": far, "frr": frr, "hter": (far + frr) / 2}
         counts = {"fa": fa, "fr": fr, "ni": ni, "nc": nc}
         return pd.DataFrame({"system": system, "alpha": self.alphas, **rates, **counts})
 

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from scorefusion.evaluation.draws import Draws, People, Tally
 from scorefusion.rules.likelihood import class_weights
-from scorefusion.scores.metrics import EXTREME, SortedScores
+from scorefusion.scores.metrics import EXTREME, SortedScores, between
 from scorefusion.scores.table import Floats, Ints
 
 PRIOR = 0.15  # of a client, in the logistic loss by which a calibration is fitted again
@@ -28,7 +28,7 @@ class Ranked:
 
     def tally(self, cuts: Ints, size: int) -> Tally:
         """Counts the accesses between these rising positions."""
-        levels = np.arange(len(cuts) + 1).repeat(np.diff(cuts, prepend=0, append=len(self.scores)))
+        levels = cuts.searchsorted(np.arange(len(self.scores)), "right")
         return Tally(self.people, levels, len(cuts) + 1, size)
 
     def nearest_drawn(self, start: Ints, direction: int, weights: Floats) -> Floats:
@@ -77,10 +77,9 @@ def searched_again(
         best = cuts[np.array([(frr + alpha * far_less_frr).argmin(axis=1) for alpha in nudged])]
         lower = development.nearest_drawn(best - 1, DOWN, weights)
         upper = development.nearest_drawn(best, UP, weights)
-        lower = np.where(np.isinf(lower), np.nextafter(upper, -np.inf), lower)
-        middle = lower / 2 + upper / 2
-        middle = np.where(middle < upper, middle, lower)
-        blocks.append(np.where(whole.all(axis=0), middle, first[:, np.newaxis]))
+        with np.errstate(invalid="ignore"):  # a draw may be empty
+            found = between(lower, upper)
+        blocks.append(np.where(whole.all(axis=0), found, first[:, np.newaxis]))
     return blocks
 
 

@@ -13,7 +13,7 @@ from scorefusion.features.straightening import evenly_spaced
 from scorefusion.rules.fusion import REJECTED, Fusion
 from scorefusion.rules.likelihood import LLR
 from scorefusion.scores.accesses import Accesses
-from scorefusion.scores.metrics import SortedScores
+from scorefusion.scores.metrics import equal_error
 from scorefusion.scores.table import Bools, Floats
 
 CHANCE = 0.5  # the EER of an expert that scored no impostor
@@ -130,10 +130,11 @@ def _rising_llr(accesses: Accesses, chosen: Bools, experts: pd.Index) -> Fusion:
 
 def _eers(accesses: Accesses, others: Bools) -> pd.Series:
     """Each expert's EER of clients against ``others``, as a score or as a distance, or NaN."""
-    eers = pd.Series(np.nan, list(accesses.experts))
-    for name, expert in accesses.experts.items():
-        client = expert.y[expert.scored & accesses.rows.is_client]
-        other = expert.y[expert.scored & others]
-        if client.size and other.size:
-            eers[name] = SortedScores(client, other).eer()
+    is_client = accesses.rows.is_client
+    eers = pd.Series(
+        {
+            name: equal_error(expert.y[expert.scored & is_client], expert.y[expert.scored & others])
+            for name, expert in accesses.experts.items()
+        }
+    )
     return eers.clip(upper=1 - eers)

@@ -66,28 +66,28 @@ class LLR(Rule):
             raise ValueError(f"penalty must lie above 0, not {self.penalty}.")
         need_both_classes(is_client)
         self.training_ = filled(X, X, class_weights(is_client, self.prior)), is_client
-        self.coef_, self.intercept_ = self._solve(*self.training_)
+        self.coef_, self.intercept_ = self._fitted_on(np.ones(X.shape[1], dtype=bool))
 
     def decision_function(self, X: ArrayLike) -> Floats:
         features = self.matrix(X)
         fused = features @ self.coef_ + self.intercept_
-        gaps = np.isnan(fused)
-        if gaps.any():
-            fused[gaps] = self._with_gaps(features[gaps])
+        gaps = np.flatnonzero(np.isnan(fused))
+        for rows, used in patterns(self._unusable(np.isnan(features[gaps]))):
+            training, is_client = self.training_
+            weights = class_weights(is_client, self.prior)
+            given = filled(features[np.ix_(gaps[rows], used)], training[:, used], weights)
+            coef, intercept, *_ = self._fitted_on(used)
+            fused[gaps[rows]] = given @ coef + intercept
         return fused
 
-    def _with_gaps(self, features: Floats) -> Floats:
-        training, is_client = self.training_
-        if features.shape[1] > MOST_REFITTED:
-            whole = filled(features, training, class_weights(is_client, self.prior))
-            return whole @ self.coef_ + self.intercept_
-        fused = np.empty(len(features))
-        for rows, present in patterns(np.isnan(features)):
-            coef, intercept = self._solve(training[:, present], is_client)
-            fused[rows] = features[np.ix_(rows, present)] @ coef + intercept
-        return fused
+    def _unusable(self, missing: Bools) -> Bools:
+        """For each access, the columns that its rule is fitted without."""
+        return missing if missing.shape[1] <= MOST_REFITTED else np.zeros_like(missing)
 
-    def _solve(self, X: Floats, is_client: Bools) -> tuple[Floats, float]:
+    def _fitted_on(self, used: Bools) -> tuple:
+        """w and b of the rule for these columns."""
+        X, is_client = self.training_
+        X = X[:, used]
         weights = class_weights(is_client, self.prior)
         centre = weights @ X
         X = X - centre

@@ -100,7 +100,7 @@ class RobustGMM(Rule):
         sizes = np.atleast_1d(self.components)
         if not sizes.size or sizes.min() < 1:
             raise ValueError(f"components must be 1 or more, not {self.components}.")
-        distinct = np.count_nonzero(np.diff(points, axis=0).any(axis=1)) + 1
+        distinct = len(np.unique(points, axis=0))
         affordable = sizes[sizes * (strength + features + 1) <= distinct]
         if affordable.size:
             mixtures = [

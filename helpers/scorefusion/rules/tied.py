@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 from scipy.special import expit, logit, softmax
 
-from scorefusion.rules.base import Rule
-from scorefusion.rules.likelihood import class_weights, filled, patterns, scarcity
+from scorefusion.rules.likelihood import LLR, class_weights, filled, scarcity
 from scorefusion.scores.accesses import Rows
 from scorefusion.scores.labels import need_both_classes
 from scorefusion.scores.table import Bools, Floats, Ints
@@ -27,7 +25,7 @@ class Linear(NamedTuple):
     shares: Floats
 
 
-class TiedLLR(Rule):
+class TiedLLR(LLR):
     """Logistic regression whose weights are shrunk towards a mean of the experts, not to zero.
 
     The columns are M experts' S sources, expert by expert, each expert's score first. The weight
@@ -73,7 +71,6 @@ class TiedLLR(Rule):
     array([ 2., -4.])
     """
 
-    takes_missing = True
     most_experts = 300
 
     def __init__(
@@ -107,29 +104,17 @@ class TiedLLR(Rule):
         self.coef_ = np.zeros(X.shape[1])
         self.coef_[self.seen_], self.intercept_, self.shares_ = self._fitted_on(self.seen_)
 
-    def decision_function(self, X: ArrayLike) -> Floats:
-        features = self.matrix(X)
-        features = np.where(self.seen_, features, 0)
-        fused = features @ self.coef_ + self.intercept_
-        gaps = np.flatnonzero(np.isnan(fused))
-        training, is_client = self.training_
-        weights = class_weights(is_client, self.prior)
-        for rows, used in patterns(self._unusable(np.isnan(features[gaps])) | ~self.seen_):
-            given = filled(features[np.ix_(gaps[rows], used)], training[:, used], weights)
-            fit = self._fitted_on(used)
-            fused[gaps[rows]] = given @ fit.coef + fit.intercept
-        return fused
-
     def _unusable(self, missing: Bools) -> Bools:
         """For each access, the columns that its rule is fitted without."""
         experts, sources = self.layout_
+        missing = missing | ~self.seen_
         if len(self.seen_) <= MOST_REFITTED * sources:
             return missing
         grid = slice(experts * sources)
-        lacks_source = (missing | ~self.seen_)[:, grid].reshape(-1, experts, sources).all(axis=1)
+        lacks_source = missing[:, grid].reshape(-1, experts, sources).all(axis=1)
         unusable = np.zeros_like(missing)
         unusable[:, grid] = np.tile(lacks_source, experts)
-        return unusable
+        return unusable | ~self.seen_
 
     def _fitted_on(self, used: Bools) -> Linear:
         """The rule for these columns. Remembering it changes no score."""

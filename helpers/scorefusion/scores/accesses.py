@@ -99,12 +99,14 @@ class Accesses:
                 raise ValueError(f"There are {len(table)} accesses, but {len(labels)} labels.")
             table["is_client"] = labels & ~is_attack
         is_client = np.asarray(table.get("is_client", np.zeros(len(table), dtype=bool)))
-        claimed = _people(table, "claimed_id")
-        rows = Rows(is_client, is_attack, claimed, _people(table, "true_id").codes)
+        ids = table.reindex(columns=["claimed_id", "true_id"])
+        claimed, true = (pd.Categorical(as_ids(ids[role])) for role in ids)  # sorted as text
+        rows = Rows(is_client, is_attack, claimed, true.codes)
         marks = {name: failed(table, name) for name in names if f"failed:{name}" in table}
-        scores = {name: table[name].to_numpy(dtype=float) for name in names}
-        scores |= {name: np.where(mark, np.nan, scores[name]) for name, mark in marks.items()}
-        columns = {name: Expert(values, rows) for name, values in scores.items()}
+        columns = {
+            name: Expert(np.where(failed(table, name), np.nan, table[name].astype(float)), rows)
+            for name in names
+        }
         return cls(columns, marks, rows, table.drop(columns=names))
 
     def __len__(self) -> int:
@@ -160,11 +162,3 @@ class Accesses:
         """The score table again, for code that works on tables."""
         scores = {name: expert.y for name, expert in self.experts.items()}
         return pd.concat([self.context, pd.DataFrame(scores, self.context.index)], axis=1)
-
-
-def _people(table: pd.DataFrame, role: str) -> pd.Categorical:
-    """A column of ids as codes. The ids sort as text, whatever their type."""
-    if role not in table:
-        return pd.Categorical.from_codes(np.full(len(table), -1), pd.Index([], dtype="str"))
-    codes, distinct = pd.factorize(table[role])
-    return pd.Categorical(as_ids(distinct)).take(codes, allow_fill=True)

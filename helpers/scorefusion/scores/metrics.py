@@ -178,9 +178,25 @@ class SortedScores:
         for scores in (self.client, self.impostor):
             rank = scores.searchsorted(upper)
             np.maximum(lower, scores[rank - 1], out=lower, where=rank > 0)
-        middle = lower / 2 + upper / 2
-        middle = np.where((lower < middle) & (middle < upper), middle, lower)
-        return np.where(lower > -np.inf, middle, np.nextafter(upper, -np.inf))
+        return between(lower, upper)
+
+
+def between(lower: Floats, upper: Floats) -> Floats:
+    """The candidate threshold between adjacent scores. Where one is lacking, it is infinite.
+
+    >>> between(np.array([1.0, 3]), np.array([3, np.inf]))
+    array([2., 3.])
+    """
+    middle = lower / 2 + upper / 2
+    middle = np.where((lower < middle) & (middle < upper), middle, lower)
+    return np.where(lower > -np.inf, middle, np.nextafter(upper, -np.inf))
+
+
+def equal_error(client: Floats, other: Floats) -> float:
+    """The EER, or NaN if a class is absent."""
+    if not client.size or not other.size:
+        return np.nan
+    return SortedScores(client, other, lowest=np.inf).eer()
 
 
 def is_backwards(y: Floats, is_client: Bools, is_attack: Bools) -> bool:

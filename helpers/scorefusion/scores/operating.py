@@ -236,18 +236,28 @@ def cmc(scores: ArrayLike, is_client: ArrayLike, probe: ArrayLike) -> pd.Series:
     >>> cmc([9, 1, 5, 5], [1, 0, 1, 0], ["p", "p", "q", "q"]).to_dict()
     {1: 0.5, 2: 1.0}
     """
-    values = np.asarray(scores, dtype=float).ravel()
-    mated = as_labels(is_client)
-    search, names = pd.factorize(pd.Series(probe))
-    if not len(values) == len(mated) == len(search) or (search < 0).any():
-        raise ValueError("Give one score, one label and one probe's name for every comparison.")
-    if np.isnan(values).any():
-        raise ValueError("Found NaN among the scores: drop them, or rank them last as -inf.")
-    if not mated.any():
+    ranks = ranks_of_mates(scores, is_client, probe).dropna()
+    if ranks.empty:
         raise ValueError("There are no client scores, so no search has a mate.")
-    best = np.full(len(names), -np.inf)
-    np.maximum.at(best, search[mated], values[mated])
-    ahead = np.bincount(search[~mated & (values >= best[search])], minlength=len(names))
-    ranks = ahead[np.unique(search[mated])]
-    found = np.bincount(ranks, minlength=np.bincount(search).max()).cumsum() / len(ranks)
-    return pd.Series(found, pd.RangeIndex(1, len(found) + 1, name="rank"), name="identified")
+    every_rank = pd.RangeIndex(1, pd.Series(probe).value_counts().max() + 1, name="rank")
+    found = ranks.sort_values().searchsorted(every_rank, "right")
+    return pd.Series(found / len(ranks), every_rank, name="identified")
+
+
+def ranks_of_mates(scores: ArrayLike, is_client: ArrayLike, probe: ArrayLike) -> pd.Series:
+    """The rank of each search's best mate. It stands at the search's first mate, and NaN elsewhere.
+
+    >>> ranks_of_mates([9, 1, 5, 5], [1, 0, 1, 0], ["p", "p", "q", "q"]).tolist()
+    [1.0, nan, 2.0, nan]
+    """
+    y = pd.Series(np.ravel(scores), dtype=float)
+    is_mate = as_labels(is_client)
+    search, _ = pd.factorize(pd.Series(probe))
+    if not len(y) == len(is_mate) == len(search) or (search < 0).any():
+        raise ValueError("Give one score, one label and one probe's name for every comparison.")
+    if y.hasnans:
+        raise ValueError("Found NaN among the scores: drop them, or rank them last as -inf.")
+    best_mate = y.where(is_mate).groupby(search).transform("max")
+    ahead = (~is_mate & (y >= best_mate)).groupby(search).transform("sum")
+    is_first_mate = is_mate & ~pd.Series(search).where(is_mate).duplicated()
+    return 1 + ahead.where(is_first_mate)

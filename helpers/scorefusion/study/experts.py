@@ -9,7 +9,7 @@ import pandas as pd
 from pandas import DataFrame
 
 from scorefusion.datasets.splits import Split
-from scorefusion.scores.metrics import SortedScores
+from scorefusion.scores.metrics import equal_error
 from scorefusion.scores.table import Bools, Floats, experts, failed, memberships
 
 Splits = Sequence[Split]
@@ -34,11 +34,6 @@ def classes(table: DataFrame, expert: str) -> list[Floats]:
     client, impostor, _ = memberships(table).values()
     scores = scores_of(table, expert)
     return [scores[client], scores[impostor]]
-
-
-def equal_error(client: Floats, other: Floats) -> float:
-    """The EER, or NaN if a class is absent."""
-    return SortedScores(client, other).eer() if client.size and other.size else np.nan
 
 
 def equal_errors(table: DataFrame) -> pd.Series:

@@ -5,7 +5,6 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from pandas import DataFrame
 
 from scorefusion.evaluation.arrays import drawn_rows, failing_rows, limits_of
@@ -13,10 +12,16 @@ from scorefusion.evaluation.draws import Draws
 from scorefusion.evaluation.limits import NoInterval, Support
 from scorefusion.evaluation.workers import progress
 from scorefusion.scores.calibration import cllr, min_cllr
-from scorefusion.scores.metrics import SortedScores
-from scorefusion.scores.operating import act_dcf, min_adcf, min_dcf, threshold_at_far
+from scorefusion.scores.metrics import SortedScores, equal_error
+from scorefusion.scores.operating import (
+    act_dcf,
+    min_adcf,
+    min_dcf,
+    ranks_of_mates,
+    threshold_at_far,
+)
 from scorefusion.scores.table import Bools, Floats, Ints, checked, experts, memberships
-from scorefusion.study.experts import equal_error, lacks, scores_of
+from scorefusion.study.experts import lacks, scores_of
 from scorefusion.study.measures import COUNTS, EVERYONE, Measures
 from scorefusion.study.report import Report
 from scorefusion.study.typesetting import cells
@@ -125,7 +130,9 @@ class _Expert:
         self.failed = lacks(self.table, name)
         self.scores = [scores_of(table, name) for table in tables]
         self.classes = [_classes(table, name) for table in tables]
-        self.is_first = _is_first(self.table, self.scores[0]) if measures.searches else None
+        if measures.searches:
+            probes = self.table.index.get_level_values("test")
+            self.ranks = ranks_of_mates(self.scores[0], self.table["is_client"], probes).to_numpy()
         self.observed = self._rates(self.classes)
 
     def row(self, group: str) -> dict[str, Any]:
@@ -181,9 +188,9 @@ class _Expert:
             if is_shared and not ending:
                 rates["HTER"] = (far + frr) / 2
                 rates["IAPAR"] = _share(attack > threshold)
-        if self.is_first is not None:
-            searches = self.is_first[rows[0]]
-            rates["rank 1"] = _share(searches[~np.isnan(searches)])
+        if self.measures.searches:
+            ranks = self.ranks[rows[0]]
+            rates["rank 1"] = _share(ranks[~np.isnan(ranks)] == 1)
         return rates
 
     def _costs(self, rows: list[Ints]) -> Numbers:
@@ -235,15 +242,3 @@ def _among(classes: list[Ints], members: Bools) -> list[Ints]:
 
 def _share(events: Any) -> float:
     return events.mean() if events.size else np.nan
-
-
-def _is_first(table: DataFrame, scores: Floats) -> Floats:
-    """At one mate of each probe, whether its best mate beats every impostor; elsewhere NaN."""
-    probe = pd.Series(table.index.get_level_values("test"))
-    is_mate = table["is_client"].to_numpy()
-    best_mate, best_other = (
-        pd.Series(np.where(rows, scores, -np.inf)).groupby(probe).transform("max")
-        for rows in (is_mate, ~is_mate)
-    )
-    stands_for_search = is_mate & ~probe.where(is_mate).duplicated()
-    return np.where(stands_for_search, best_mate > best_other, np.nan)
