@@ -9,6 +9,8 @@ import pytest
 import scorefusion as sf
 from scorefusion.datasets import voxceleb
 from scorefusion.evaluation import paired_interval
+from scorefusion.rules import systems
+from scorefusion.scores.inference import OUR_FUSION
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 IDS = ["is_client", "claimed_id", "true_id"]
@@ -180,3 +182,45 @@ def test_the_voxceleb_systems_split_by_speaker_reach_a_table_with_a_test(typed):
     verdicts = pd.read_csv("r/differences.csv").groupby("against")["verdict"].agg(list)
     assert verdicts.pop("ResNetSE34L") == ["significantly lower"] * 2
     assert verdicts.tolist() == [["not significant"]]  # the weaker system adds nothing
+
+
+def as_class_lists(table, side):
+    for name, rows in [("client", table["is_client"]), ("impostor", ~table["is_client"])]:
+        np.savetxt(f"{side}-{name}.txt", table["face"][rows])
+    return f"{side}-client.txt {side}-impostor.txt"
+
+
+def as_one_file_each(table, side):
+    write_lists(table, side + "-{}.txt")
+    return f"{side}-face.txt {side}-voice.txt --{side}-key {side}-label.txt"
+
+
+def as_one_table(table, side):
+    table.to_csv(f"{side}.csv", index=False)
+    return f"{side}.csv"
+
+
+@pytest.mark.parametrize("saved", [as_class_lists, as_one_file_each, as_one_table])
+@pytest.mark.parametrize("system", ["recommended", "orig-mean"])
+def test_distances_come_out_of_fuse_as_they_went_in(typed, invented, saved, system):
+    dev, new = (invented(seed).eval("face = -face\nvoice = -voice") for seed in (0, 1))
+    sets = f"--dev {saved(dev, 'dev')} --eval {saved(new, 'eval')}"
+    assert typed(f"fuse {sets} --distances all --system {system} --out f.csv").status == 0
+    written = pd.read_csv("f.csv")
+    expert = "face" if "face" in written else "score"
+    assert sorted(written[expert]) == sorted(new["face"])
+
+    done = typed("evaluate f.csv --distances all --replicates 0")
+    assert done.cell(expert, "EER") == f"{sf.eer(*sf.by_class(invented(1), 'face')):.2%}"
+    assert float(done.cell(system, "EER").rstrip("%")) < 25
+    assert f"{system!r} is a fusion" in done.out
+
+
+def test_every_named_system_is_known_for_a_fusion():
+    names = [f"orig-{source}-{rule}" for source in systems.SOURCES for rule in systems.RULES]
+    assert all(map(OUR_FUSION.fullmatch, names)) and not OUR_FUSION.fullmatch("DCTs-gmm")
+
+
+def test_a_fusions_name_can_still_be_declared_a_distance():
+    table = sf.read_scores({"label": [1, 0], "F-mean": [0.5, 2.5]}, distances=["F-mean"])
+    assert table["F-mean"].tolist() == [-0.5, -2.5]

@@ -54,11 +54,11 @@ def join_scores(
     [['a', nan, True, 0.9, 3.5], ['a', nan, False, 0.1, -2.5]]
     """
     reading = Reading(**options)
-    return reading.deliver(join(tables, on, reading, key), tables.values())
+    return reading.deliver(as_table(join(tables, on, reading, key)), tables.values())
 
 
-def join(tables: Mapping[str, Any], on: str, reading: Reading, key: Any = None) -> pd.DataFrame:
-    """What ``join_scores`` does, with its notes left in ``reading``."""
+def join(tables: Mapping[str, Any], on: str, reading: Reading, key: Any = None) -> Part:
+    """What ``join_scores`` does, up to making the table."""
     need_choice(on, "trial", "position")
     if not (isinstance(tables, Mapping) and tables):
         raise ValueError("Name each table, as in join_scores({'face': face, 'voice': voice}).")
@@ -80,12 +80,13 @@ def join(tables: Mapping[str, Any], on: str, reading: Reading, key: Any = None) 
     joined.frame = joined.frame.astype(dict.fromkeys(joined.identifiers, "category"))
     marks = joined.frame.filter(regex="^(failed:|expert:|is_client$)")
     joined.frame[marks.columns] = marks.eq(True)  # a part may lack some rows
+    joined.remember_scores()
     convert(joined, reading)
     were_checked = all("claimed_id" in getattr(source, "columns", []) for source in tables.values())
     if key is not None or not were_checked:
         check(joined, reading)
     settle_failures(joined, reading)
-    return as_table(joined)
+    return joined
 
 
 def _as_part(name: str, source: Any, key: Any, reading: Reading) -> Part:

@@ -131,12 +131,12 @@ class Part:
     """What one source holds. The index of ``frame`` gives each row's line, and text is categorical.
 
     ``given`` has the same rows as they came, under the source's own names, whose ``roles`` are
-    known.
+    known. Where the rows were put together from several places, it has the scores alone.
     """
 
     frame: pd.DataFrame
     origin: Origin
-    given: pd.DataFrame | None = None
+    given: Any = None
     roles: list[str | None] = field(default_factory=list)
 
     @property
@@ -156,6 +156,12 @@ class Part:
         self.frame = self.frame[rows]
         if self.given is not None:
             self.given = self.given[rows]
+
+    def remember_scores(self) -> None:
+        """Keep the scores as ``given``, before they are negated or converted."""
+        marks = [f"failed:{name}" for name in self.experts]
+        self.given = self.frame.filter(self.experts + marks)
+        self.roles = []
 
     def rename_expert(self, old: str, new: str) -> None:
         """Rename an expert, with the columns that belong to it."""

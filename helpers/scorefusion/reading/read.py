@@ -89,6 +89,8 @@ def read_scores(source: Source, second: Source | None = None, /, **options: obje
 def read(sources: list[Source], reading: Reading) -> Part:
     """What ``read_scores`` does, up to making the table."""
     part = gather(sources, reading)
+    if part.given is None:
+        part.remember_scores()
     convert(part, reading)
     keep_earlier_experts(part, reading)
     check(part, reading)

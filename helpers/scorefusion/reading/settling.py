@@ -7,6 +7,7 @@ import numpy as np
 from scorefusion.reading.parts import Part, Reading, as_list
 from scorefusion.reading.trials import set_aside_self_comparisons, settle_repeats
 from scorefusion.scores.calibration import nats_per_unit
+from scorefusion.scores.inference import OUR_FUSION
 from scorefusion.scores.labels import absent_class
 from scorefusion.scores.metrics import is_backwards
 from scorefusion.scores.table import (
@@ -19,7 +20,6 @@ from scorefusion.scores.table import (
     with_stand_ins,
 )
 
-OUR_FUSION = "recommended"  # as fuse writes it: a similarity, in natural logarithms
 FATES = {"reject": "rejected", "missing": "left missing", "drop": "dropped"}
 LOG10 = re.compile(r"log[ _]?10(?=[ _(-]*l?lr)|(?<=lr[ _])log[ _]?10", re.IGNORECASE)
 
@@ -51,10 +51,10 @@ def convert(part: Part, reading: Reading) -> None:
 
     A base may stand in a name. That name changes too, so that it stays true.
     """
-    theirs = [name for name in part.experts if name != OUR_FUSION]
+    theirs = [name for name in part.experts if not OUR_FUSION.fullmatch(name)]
     distances = theirs if reading.distances is True else as_list(reading.distances)
     need_columns(part.frame, distances)
-    for name in theirs:
+    for name in dict.fromkeys(theirs + distances):
         scores = part.frame[name]
         scores = scores.mask(scores == reading.failure_value)
         base = reading.llr_base or (10 if LOG10.search(name) else np.e)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from scorefusion.scores.inference import OUR_FUSION
 from scorefusion.scores.table import experts, has_role, memberships, with_experts
 
 
@@ -32,8 +33,8 @@ def describe(table: pd.DataFrame) -> list[str]:
     table = with_experts(table)
     names = experts(table)
     lines = [f"Experts: {', '.join(map(str, names))}."]
-    if "recommended" in names:
-        lines.append("The column 'recommended' is a fusion.")
+    for name in filter(OUR_FUSION.fullmatch, map(str, names)):
+        lines.append(f"The column {name!r} is a fusion.")
     others = map(str, table.columns.drop(names))
     left_out = [name for name in others if name.startswith("info:") or not has_role(name)]
     if left_out:

@@ -12,6 +12,11 @@ NOT_A_SCORE = re.compile(
     r"|is.?(impost[eo]r|non.?target|genuine|target)",
     re.IGNORECASE,
 )
+# A column that fuse wrote, under its system's name: a similarity, and in natural logarithms if any.
+OUR_FUSION = re.compile(
+    "(recommended|((orig|margin|q|Z|Fx?|minmax|tanh|mad|T|A?S)-)+"
+    "(mean|fisher|logistic|poly|svm|r?gmm|product|max|min))( again)*"
+)
 ONE_FOR_EACH_PERSON = "has one value for each person"
 FIXED_BY = {
     "is_client": "has one value for each class",

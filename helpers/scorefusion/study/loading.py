@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 from pandas import DataFrame
 
 from scorefusion.datasets.simulator import Population
 from scorefusion.reading.formats import IDS
 from scorefusion.reading.join import join
-from scorefusion.reading.parts import Part, Reading, as_list
+from scorefusion.reading.parts import Part, Reading
 from scorefusion.reading.read import as_table, read
 from scorefusion.rules import guards
 from scorefusion.rules.account import account
 from scorefusion.scores.accesses import Accesses
 from scorefusion.scores.table import ID_COLUMNS, experts, with_experts
-from scorefusion.study.experts import Splits, lacks
+from scorefusion.study.experts import Splits
 from scorefusion.study.report import Report
 from scorefusion.study.wording import FITTING, OPTIONS, READING
 
@@ -88,13 +87,14 @@ def load_sets(sets: Mapping[str, Any], options: Any, label: str, rule: Any = Non
             if tables:
                 reading.earlier_experts = experts(tables[0])
             if isinstance(source, Mapping):
-                table, as_given = _joined(source, options, reading)
+                part = _joined(source, options, reading)
             else:
                 part = _read(source, reading)
-                table = as_table(part)
-                as_given = _as_given(table, part)
         except TypeError as error:
             raise ValueError(f"{name} cannot be read with these options: {error}.") from error
+        table = as_table(part)
+        given.append(_as_given(table, part))
+        table = with_experts(table)
         if tables:
             table = _with_experts_of(tables[0], table, name)
         guards.need_few(experts(table), rule)
@@ -105,7 +105,6 @@ def load_sets(sets: Mapping[str, Any], options: Any, label: str, rule: Any = Non
             )
         table.attrs["notes"] = reading.notes
         tables.append(table)
-        given.append(as_given)
     reading.need_named_columns()
     if options.get("new_clients"):  # equal ids are then other people, in the intervals too
         for role in IDS:
@@ -130,24 +129,18 @@ def _read(source: Any, reading: Reading) -> Part:
     return read(list(source) if isinstance(source, tuple | list) else [source], reading)
 
 
-def _joined(systems: Any, options: Any, reading: Reading) -> tuple[DataFrame, DataFrame]:
-    """The score table of one source for each system, and the same in the sources' own units."""
+def _joined(systems: Any, options: Any, reading: Reading) -> Part:
+    """One source for each system, side by side."""
     sources = {}
     for name, source in systems.items():
         sources[name] = tuple(source) if isinstance(source, list) else source
         if name in options and name not in OPTIONS:  # the join turns and converts the scores, once
             alone = {"distances": False, "llr_base": None} | options[name]
             sources[name] = as_table(_read(source, replace(reading, **alone)))
-    table = join(sources, options.get("on", "trial"), reading)
-    given = _as_given(table, None)
-    names = experts(table)
-    given[names if reading.distances is True else as_list(reading.distances)] *= -1
-    if reading.llr_base:
-        given[names] /= np.log(reading.llr_base)
-    return with_experts(table), given
+    return join(sources, options.get("on", "trial"), reading)
 
 
-def _as_given(table: DataFrame, part: Part | None) -> DataFrame:
+def _as_given(table: DataFrame, part: Part) -> DataFrame:
     """A file's own columns, then what its key or its format adds to them."""
     flat = table.reset_index(drop=table.index.names == [None])
     if "is_client" in flat:
@@ -157,16 +150,14 @@ def _as_given(table: DataFrame, part: Part | None) -> DataFrame:
     flat = flat.dropna(axis=1, how="all")
     marks = flat.filter(regex="^(failed|expert):").columns
     names = experts(flat)
-    if part is None or part.given is None:
-        gaps = {name: flat[name].mask(lacks(flat, name)) for name in names}
-        return flat.assign(**gaps).drop(columns=marks)
     given = part.given.reset_index(drop=True)
     for place, role in enumerate(part.roles):
         cells = given.iloc[:, place]
         if role in flat and role not in names and cells.isna().any():
             given.isetitem(place, cells.fillna(flat[role]))  # trials that only the key has
     known = [*part.roles, *(f"info:{role}" for role in part.roles), *given, *names, *marks]
-    return given.join(flat.drop(columns=known, errors="ignore"))
+    added = flat.drop(columns=known, errors="ignore")
+    return given.join(added) if part.roles else added.join(given)
 
 
 def _with_experts_of(development: DataFrame, table: DataFrame, side: str) -> DataFrame:
