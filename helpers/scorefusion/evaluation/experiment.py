@@ -36,8 +36,10 @@ def run(
 
     This is done for each system, on each split (a development and an evaluation set) of each task
     (a pair of experts, in the papers). ``Results.of`` accepts an access where its score exceeds the
-    threshold. ``Results.epc`` counts FA and FR, and pools them over the splits and tasks (A, eq. 22
-    and 23): FAR = sum FA / sum NI and FRR = sum FR / sum NC.
+    threshold. ``Results.epc`` counts FA and FR, and pools them over the splits and tasks (the
+    margin paper, eq. 21-23):
+
+        FAR = sum FA / sum NI,  FRR = sum FR / sum NC,  HTER = (FAR + FRR) / 2
 
     Parameters
     ----------

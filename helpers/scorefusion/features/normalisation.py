@@ -72,7 +72,7 @@ class FNormModel(NamedTuple):
 
 
 class FNorm(PerExpert):
-    """F-Norm (B, eq. 1-3) moves and stretches a score y by what is known of its claimed client j:
+    """F-Norm (the PKI paper, eq. 1-3) moves and stretches a score y for its claimed client j:
 
         yF = A(j) (y - B(j))
         A(j) = 2a / (beta (mu_C(j) - mu_I(j)) + (1 - beta) (mu_C - mu_I))
@@ -87,7 +87,7 @@ class FNorm(PerExpert):
     ----------
     beta : float in [0, 1], optional
         How far a client's own gap is trusted. The default takes, for each expert, the smallest of
-        0, 0.1 ... 1 that minimises the development EER.
+        0, 0.1 ... 1 that minimises the development EER. That grid and that measure are our choice.
     gamma : float in [0, 1]
         How far a client's own impostor mean is trusted.
     a : float
@@ -160,7 +160,7 @@ class FNorm(PerExpert):
         def development_eer(model: FNormModel) -> float:
             A, B = self._A_and_B(model, mu_c_j, mu_i_j)
             y_f = A * (y - B)
-            scores = SortedScores(y_f[is_client], y_f[~is_client], lowest=np.inf)  # sorts less
+            scores = SortedScores(y_f[is_client], y_f[~is_client], lowest=np.inf)  # exact, quicker
             return round(scores.eer(), 14)  # rounding errors must not break a tie
 
         return min((FNormModel(client, impostor, beta) for beta in BETAS), key=development_eer)
@@ -177,6 +177,7 @@ class FNorm(PerExpert):
     def apply_in_training(
         self, learned: FNormModel, y: Floats, is_client: Bools, claimed: pd.Categorical
     ) -> Floats:
+        # What fit_transform gives the development scores. Without cross_fit, it equals apply.
         mu_c_j = self._training_mu_c_j(learned.client, y, is_client, claimed)
         A, B = self._A_and_B(learned, mu_c_j, learned.impostor.means(claimed))
         return A * (y - B)

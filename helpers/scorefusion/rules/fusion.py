@@ -35,12 +35,13 @@ class Fusion(ClassifierMixin, NamedSteps):
     """A fusion system (B, section 4): scale each score, derive features from it, and combine them.
 
         y_COM = rule({source(scaled y_i) for each expert i and each source})
-        accept if y_COM > threshold(alpha)
+        accept if y_COM > threshold(alpha), which minimises alpha FAR + (1 - alpha) FRR
 
-    With the sources ``Original()`` (y), ``FNorm()`` (yF) and ``Margin()`` (q y), and a linear SVM
-    as the rule, this is the papers' PKI (B, eq. 8). The papers do not say how y is scaled, though
-    q y depends on it: our ``Scale()`` is (y - EER threshold) / standard deviation. The scaling, the
-    sources, the rule and the thresholds all come from the development set.
+    With the sources ``Original()`` (y), ``FNorm()`` (yF) and ``Margin()`` (q y, where q is
+    |FAR(y) - FRR(y)|), and a linear SVM as the rule, this is the papers' PKI (B, eq. 8). They do
+    not say how y is scaled, though q y depends on it: our ``Scale()`` is (y - EER threshold) /
+    standard deviation. The scaling, the sources, the rule and the thresholds all come from the
+    development set. Paper A is the one on the margin, and B the one on PKI: see ``help(sf)``.
 
     Beyond the papers: an access on which an expert failed (a ``failed:`` column), or with no score
     at all, is rejected. Other missing scores reach the rule. An infinite score counts as its
@@ -124,14 +125,14 @@ class Fusion(ClassifierMixin, NamedSteps):
     def fit(self, table: pd.DataFrame, y: ArrayLike | None = None) -> Self:
         """Fit on a development table, or on an array with a column for each expert and labels y."""
         development = self._checked_development(table, y)
-        fused = self._learn_from_usable(development)  # y_COM of the development accesses
+        fused = self._learn_from_usable(development)  # y_COM of each access, from _learn below
         if folds := self._folds_to_hold_out(fused, development):  # never for the papers' rules
             fused = self.held_out_scores(development, inner_folds(development, folds))
         self._keep_for_thresholds(fused, development)
         return self
 
     def decision_function(self, table: pd.DataFrame) -> Floats:
-        """y_COM of each access. It is higher for a client."""
+        """y_COM of each access, higher for a client. Compare it with ``threshold_at``, not 0."""
         return self._fused(self._checked_evaluation(table))
 
     def threshold_at(self, alpha: ArrayLike) -> Any:
@@ -169,8 +170,8 @@ class Fusion(ClassifierMixin, NamedSteps):
         """Fit the scaling, the sources and the rule. Returns y_COM of the training accesses."""
         self._start_afresh(training)
         derived = self._derive(training, fitting=True)
-        features = side_by_side(derived, self.verifiers_)
-        self.rule_ = fit_rule(rule, features, derived, training)
+        features = side_by_side(derived, self.verifiers_)  # without attacks, every expert
+        self.rule_ = fit_rule(rule, features, derived, training)  # a copy, fitted on features
         return apply_rule(self.rule_, features, for_messages=training)
 
     def _fused(self, accesses: Accesses) -> Floats:
