@@ -29,6 +29,14 @@ def pytest_configure(config):
     config.option.nbval_cell_timeout = 600
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The chapters and the template are in every run, and the other notebooks are slow tests."""
+    for item in items:
+        if item.nodeid.startswith(("notebooks/laboratory", "notebooks/problems/")):
+            item.add_marker("slow")
+
+
 def pytest_unconfigure():
     _cache.cleanup()
 

@@ -76,6 +76,7 @@ def test_reproduce_never_simulates_unasked(tmp_path, monkeypatch, capsys):
     assert "--source simulated" in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_reproduce_writes_everything_and_replaces_it_only_on_request(
     course, tmp_path, monkeypatch, capsys
 ):

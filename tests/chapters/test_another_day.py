@@ -41,6 +41,7 @@ def test_a_template_that_forgets_follows_the_typist_further():
     assert another_day.guarded(*whole).ravel().tolist() == [0, 2, 3]
 
 
+@pytest.mark.slow
 def test_the_live_figure_moves_through_the_sessions(move_to_extremes):
     sessions, is_client = np.arange(1, 9).repeat(2), np.tile([True, False], 8)
     accesses = pd.DataFrame({"is_client": is_client, "info:session": sessions})

@@ -91,6 +91,7 @@ def test_right_answers_in_any_style_are_marked_right(chapter):
             assert verdict.status == "right", (number, attempt.__name__, verdict.message)
 
 
+@pytest.mark.slow
 def test_each_named_mistake_gets_its_own_message(chapter):
     for number, exercise in chapter.module.EXERCISES.items():
         assert exercise.mistakes and exercise.judge(None).status == "unattempted", number
@@ -99,6 +100,7 @@ def test_each_named_mistake_gets_its_own_message(chapter):
             assert exercise.judge(attempt) == ("wrong", message), number
 
 
+@pytest.mark.slow
 def test_only_missing_data_is_a_reason_to_simulate(chapter, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("SCOREFUSION_DATA", str(tmp_path))
     if start(chapter.module).real:

@@ -36,6 +36,7 @@ def test_the_means_boundary_and_its_errors_on_unseen_accesses():
     assert tinted.contains_point((1, 0.5)) and not tinted.contains_point((-1, -1))
 
 
+@pytest.mark.slow
 def test_the_live_boundary_at_its_extremes(course, move_to_extremes):
     rules = {"Mean": Mean(), "GMM": GMM(2)}
     systems = {name: sf.Fusion([sf.Original()], rule) for name, rule in rules.items()}

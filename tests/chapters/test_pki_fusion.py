@@ -30,6 +30,7 @@ def test_a_larger_share_for_the_face_is_a_steeper_boundary(fitted):
         assert np.polyfit(*common, 1)[0] == pytest.approx(-1)
 
 
+@pytest.mark.slow
 def test_the_live_figure_at_its_extremes(course, move_to_extremes):
     table = course.split.development[["claimed_id", "is_client", "DCTs-GMM", "PAC-GMM"]]
     systems = [sf.system(name).fit(table) for name in ("F-mean", "orig-mean")]

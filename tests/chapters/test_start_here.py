@@ -21,6 +21,7 @@ def test_each_panel_shows_the_expert_that_it_names(course):
         assert ax.patches[0].get_data().edges[-1] == course.scores[ax.get_title("left")].max()
 
 
+@pytest.mark.slow
 def test_the_live_figure_moves(course, move_to_extremes):
     move_to_extremes(start_here.one_expert(course))
 

@@ -75,6 +75,7 @@ def test_pooling_adds_counts_and_never_averages_rates():
     assert results.select("small").headline().tolist() == [1]
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_workers(course):
     tasks, names = one_task(*course.benchmark.tasks[0].splits), ["orig-gmm", "orig-F-margin-svm"]
     one, two = (sf.run(tasks, names, n_jobs=n, cache=False).decisions for n in (1, 2))

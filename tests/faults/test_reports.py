@@ -138,6 +138,7 @@ def test_the_work_grows_in_step_with_the_experts(monkeypatch):
     assert counts[1] <= 4 * counts[0]
 
 
+@pytest.mark.slow
 def test_output_survives_a_pipe_that_lacks_its_letters(tmp_path):
     (tmp_path / "s.csv").write_text("label,лицо\n1,0.9\n0,0.1\n", encoding="utf-8")
     command = [sys.executable, "-m", "scorefusion", "evaluate", tmp_path / "s.csv"]

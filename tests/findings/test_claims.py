@@ -136,6 +136,7 @@ def test_a_gain_is_the_share_of_the_rivals_error_that_is_removed(results):
     assert found.eval("low < gain < high").all() and found.loc["B1", "rival"] == "F-svm"
 
 
+@pytest.mark.slow
 def test_one_wording_has_one_verdict_on_the_page_and_in_the_file(results):
     in_file = judge(results).set_index("text")["verdict"]
     on_page = readable(pd.concat(gains(results, paper) for paper in "AB")).xs("HTER", level=1)

@@ -126,6 +126,7 @@ def test_saving_replaces_nothing_makes_one_folder_and_says_when_it_cannot(lab):
         *(pytest.param(name, marks=pytest.mark.slow) for name in list(FIGURES)[1:]),
     ],
 )
+@pytest.mark.slow
 def test_the_saved_program_shows_the_same_picture(lab, small, figure, monkeypatch):
     choose(lab, figure=figure, scaling="z", unit="gap", beta=0.5, components=1, pairs="multimodal")
     assert "scaling='z'" in lab.code and ("beta" in lab.code) != figure.startswith("paper-a")

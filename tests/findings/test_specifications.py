@@ -26,6 +26,7 @@ def test_a_curve_is_sorted_and_each_choice_stands_under_its_gain():
     assert top.patches[0].get_x() == 1.5  # the default has the highest gain
 
 
+@pytest.mark.slow
 def test_the_live_figure_offers_both_curves(move_to_extremes):
     live = specifications.live_curves(*map(stored_curve, "AB"), claim="B8", measure="wer")
     assert len(live.controls["claim"].options) == 6

@@ -63,6 +63,7 @@ def test_far_from_its_data_it_has_no_opinion():
         assert np.abs(rule.decision_function(radius * circle)).max() < most
 
 
+@pytest.mark.slow
 def test_it_finds_two_clusters_whatever_the_order_and_units():
     features = X + np.where(~Y & (np.arange(len(Y)) % 2 == 0), 9, 0)[:, None]
     rule, order = RobustGMM().fit(features, Y), np.random.default_rng(1).permutation(len(Y))
@@ -105,6 +106,7 @@ def gar(system, split):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_a_failure_code_that_development_never_saw_does_not_fool_it():
     split = halves(bssr1.scores(failure_as_score=True), 1)
     assert split.evaluation["face-C"].min() == -1 < split.development["face-C"].min()
@@ -112,6 +114,7 @@ def test_a_failure_code_that_development_never_saw_does_not_fool_it():
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_recommended_scores_every_bssr1_access_and_accepts_98_in_100_held_out_people():
     sides = halves(bssr1.scores())  # each half is held out in turn
     assert np.mean([gar("recommended", sf.Split(*two)) for two in (sides, sides[::-1])]) >= 0.98

@@ -94,6 +94,7 @@ def expected_failures(estimator):
     [*every(features), *every(rules), sf.system("orig-margin-fisher"), sf.system("recommended")],
     ids=lambda estimator: type(estimator).__name__,
 )
+@pytest.mark.slow
 def test_scikit_learns_checks_fail_exactly_as_listed(estimator):
     outcomes = check_estimator(estimator, on_fail=None, on_skip=None)
     failed = {

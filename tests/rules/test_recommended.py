@@ -110,6 +110,7 @@ def test_names_units_and_direction_do_not_matter(split, scale, offset):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_on_a_new_draw_of_every_shape_it_is_not_far_behind_the_mean_or_logistic_regression(shape):
     benchmark = sf.Benchmark(shape, [shaped_task(200, **SHAPES[shape])])
     results = sf.run(benchmark, ["orig-mean", "orig-logistic", "recommended"], cache=False)
@@ -117,6 +118,7 @@ def test_on_a_new_draw_of_every_shape_it_is_not_far_behind_the_mean_or_logistic_
     assert ours < 1.25 * min(baselines)
 
 
+@pytest.mark.slow
 def test_it_is_calibrated_on_300_000_rows():
     development, evaluation = shaped_task(7, clients=1000, enrolled=30, impostors=90).splits[0]
     assert len(development) == 300_000
@@ -277,6 +279,7 @@ def test_it_stays_calibrated_when_the_development_scores_separate_perfectly():
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_on_bssr1_the_failed_sample_is_scored_and_98_per_cent_are_accepted():
     development, evaluation = halves(bssr1.scores(), seed=1)
     assert evaluation["face-C"].isna().any()
@@ -294,6 +297,7 @@ def test_beyond_most_free_experts_only_the_scores_have_weights_of_their_own():
     assert free[1] / free[3] != pytest.approx(3 / 4, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_too_many_experts_are_refused_and_each_remedy_works():
     is_client = np.arange(40) < 20
     scores = np.random.default_rng(0).normal(size=(301, 40)) + 3 * is_client

@@ -242,6 +242,7 @@ def test_ten_experts_with_odd_names_and_a_constant(run_all):
     assert figure.legends[0].get_window_extent().y0 > 0
 
 
+@pytest.mark.slow
 def test_a_tiny_file_gets_no_verdict_and_nothing_is_overwritten(run_all):
     Path("genuine.txt").write_text("0.91\n0.85\n0.40\n")
     Path("impostor.txt").write_text("0.12\n0.45\n0.30\n")
