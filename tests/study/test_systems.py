@@ -224,3 +224,33 @@ def test_every_named_system_is_known_for_a_fusion():
 def test_a_fusions_name_can_still_be_declared_a_distance():
     table = sf.read_scores({"label": [1, 0], "F-mean": [0.5, 2.5]}, distances=["F-mean"])
     assert table["F-mean"].tolist() == [-0.5, -2.5]
+
+
+def test_an_expert_named_like_a_fusion_keeps_its_failures_and_is_asked_about():
+    scores = {"label": [1, 1, 0], "T-max": [2, -1, 0.5]}
+    with pytest.warns(UserWarning, match="rejected"):
+        assert sf.read_scores(scores, failure_value=-1)["failed:T-max"].sum() == 1
+    backwards = {"label": [1, 0] * 20, "T-max": np.arange(40) % 2 + np.arange(40) / 100}
+    with pytest.raises(ValueError, match=r"distances=\['T-max'\]"):
+        sf.read_scores(backwards, distances=True)
+
+
+def test_labels_that_were_declared_the_other_way_round_survive_fuse(typed, invented):
+    for seed, side in enumerate(["dev", "eval"]):
+        as_one_file_each(invented(seed).eval("is_client = ~is_client"), side)
+    labels = "--label 0=client --label 1=impostor"
+    sets = " ".join(f"--{s} height={s}-face.txt --{s}-key {s}-label.txt" for s in ("dev", "eval"))
+    assert typed(f"fuse {sets} {labels} --out f.csv").status == 0
+    done = typed(f"evaluate f.csv {labels} --replicates 0")
+    assert done.cell("height", "EER") == f"{sf.eer(*sf.by_class(invented(1), 'face')):.2%}"
+
+
+def test_joined_files_of_fuse_keep_their_fusions_the_right_way_round(invented):
+    fused = invented(0).eval("recommended = face\nface = -face").drop(columns="voice")
+    both = sf.join_scores({"a": fused, "b": fused}, on="position", distances=True)
+    assert both["a face"].equals(both["a recommended"])
+
+
+def test_a_failed_mate_is_a_miss_even_with_no_rival(typed):
+    done = typed("evaluate m --format matrix", m=",a,b,c / a,,, / b,1,5, / c,1,2,6")
+    assert done.cell("m", "rank 1") == "66.67%"

@@ -16,7 +16,8 @@ from scorefusion.datasets.locations import PACKAGE, cache_folder
 
 MAX_CACHE_BYTES = 2 * 10**9
 FOLDERS = ["scores", "datasets", "features", "rules", "evaluation", "findings"]
-LIBRARIES = {"builtins", "copyreg", "functools", "numpy", "pandas", "pyarrow", "scipy", "sklearn"}
+LIBRARIES = {"builtins", "copyreg", "functools", "numpy", "pandas", "scipy", "sklearn"}
+LIBRARIES |= {"datetime", "decimal", "pyarrow", "zoneinfo"}  # which a table's cells may come from
 
 
 def code_digest(package: Path = PACKAGE) -> str:

@@ -159,8 +159,8 @@ class Part:
 
     def remember_scores(self) -> None:
         """Keep the scores as ``given``, before they are negated or converted."""
-        marks = [f"failed:{name}" for name in self.experts]
-        self.given = self.frame.filter(self.experts + marks)
+        marks = self.frame.filter(regex="^(failed|expert):")
+        self.given = self.frame[[*self.experts, *marks]]
         self.roles = []
 
     def rename_expert(self, old: str, new: str) -> None:

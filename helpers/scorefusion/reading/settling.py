@@ -51,19 +51,25 @@ def convert(part: Part, reading: Reading) -> None:
 
     A base may stand in a name. That name changes too, so that it stays true.
     """
-    theirs = [name for name in part.experts if not OUR_FUSION.fullmatch(name)]
-    distances = theirs if reading.distances is True else as_list(reading.distances)
+    distances = _distances(part, reading)
     need_columns(part.frame, distances)
-    for name in dict.fromkeys(theirs + distances):
+    for name in part.experts:
         scores = part.frame[name]
         scores = scores.mask(scores == reading.failure_value)
-        base = reading.llr_base or (10 if LOG10.search(name) else np.e)
-        scores *= nats_per_unit(base)
+        if not OUR_FUSION.fullmatch(name):
+            scores *= nats_per_unit(reading.llr_base or (10 if LOG10.search(name) else np.e))
         part.frame[name] = 0.0 - scores if name in distances else scores
         new = LOG10.sub("ln", name)
         if new != name:
             part.rename_expert(name, new)
             reading.note(part.origin, f"{name!r} is now {new!r}, in natural logarithms.")
+
+
+def _distances(part: Part, reading: Reading) -> list[str]:
+    """The experts that are declared to be distances. "All" does not take in a fusion of ours."""
+    if reading.distances is True:
+        return [name for name in part.experts if not OUR_FUSION.fullmatch(name)]
+    return as_list(reading.distances)
 
 
 def keep_earlier_experts(part: Part, reading: Reading) -> None:
@@ -80,8 +86,8 @@ def check(part: Part, reading: Reading) -> None:
         set_aside_self_comparisons(part, reading)
         _name_the_classes(part, reading)
     settle_repeats(part, reading)
-    if part.has("is_client") and reading.distances not in (True, False):
-        need_similarities(part, as_list(reading.distances))
+    if part.has("is_client") and reading.distances is not False:
+        need_similarities(part, _distances(part, reading))
 
 
 def _name_the_classes(part: Part, reading: Reading) -> None:

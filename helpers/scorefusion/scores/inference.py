@@ -14,7 +14,7 @@ NOT_A_SCORE = re.compile(
 )
 # A column that fuse wrote, under its system's name: a similarity, and in natural logarithms if any.
 OUR_FUSION = re.compile(
-    "(recommended|((orig|margin|q|Z|Fx?|minmax|tanh|mad|T|A?S)-)+"
+    "(.+ )?(recommended|((orig|margin|q|Z|Fx?|minmax|tanh|mad|T|A?S)-)+"
     "(mean|fisher|logistic|poly|svm|r?gmm|product|max|min))( again)*"
 )
 ONE_FOR_EACH_PERSON = "has one value for each person"

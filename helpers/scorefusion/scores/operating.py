@@ -259,5 +259,6 @@ def ranks_of_mates(scores: ArrayLike, is_client: ArrayLike, probe: ArrayLike) ->
         raise ValueError("Found NaN among the scores: drop them, or rank them last as -inf.")
     best_mate = y.where(is_mate).groupby(search).transform("max")
     ahead = (~is_mate & (y >= best_mate)).groupby(search).transform("sum")
+    ahead[np.isneginf(best_mate) & (ahead == 0)] = 1  # a mate that failed is never first
     is_first_mate = is_mate & ~pd.Series(search).where(is_mate).duplicated()
     return 1 + ahead.where(is_first_mate)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 from pandas import DataFrame
 
 from scorefusion.datasets.simulator import Population
@@ -93,7 +94,7 @@ def load_sets(sets: Mapping[str, Any], options: Any, label: str, rule: Any = Non
         except TypeError as error:
             raise ValueError(f"{name} cannot be read with these options: {error}.") from error
         table = as_table(part)
-        given.append(_as_given(table, part))
+        given.append(_as_given(table, part, reading))
         table = with_experts(table)
         if tables:
             table = _with_experts_of(tables[0], table, name)
@@ -140,11 +141,13 @@ def _joined(systems: Any, options: Any, reading: Reading) -> Part:
     return join(sources, options.get("on", "trial"), reading)
 
 
-def _as_given(table: DataFrame, part: Part) -> DataFrame:
+def _as_given(table: DataFrame, part: Part, reading: Reading) -> DataFrame:
     """A file's own columns, then what its key or its format adds to them."""
     flat = table.reset_index(drop=table.index.names == [None])
     if "is_client" in flat:
-        flat["is_client"] = flat["is_client"].astype(int)
+        # Declared labels may give 1 and 0 other meanings when the file is read again.
+        spelling = ("client", "impostor") if reading.meanings else (1, 0)
+        flat["is_client"] = np.where(flat["is_client"], *spelling)
     if flat["claimed_id"].equals(flat.get("enrol")):  # a mere stand-in, which a key may replace
         del flat["claimed_id"]
     flat = flat.dropna(axis=1, how="all")
@@ -155,7 +158,8 @@ def _as_given(table: DataFrame, part: Part) -> DataFrame:
         cells = given.iloc[:, place]
         if role in flat and role not in names and cells.isna().any():
             given.isetitem(place, cells.fillna(flat[role]))  # trials that only the key has
-    known = [*part.roles, *(f"info:{role}" for role in part.roles), *given, *names, *marks]
+    own = [*part.roles, *given]
+    known = [*own, *(f"info:{name}" for name in own), *names, *marks]
     added = flat.drop(columns=known, errors="ignore")
     return given.join(added) if part.roles else added.join(given)
 
