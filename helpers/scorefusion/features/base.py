@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from scorefusion.scores.accesses import Accesses, Expert
 from scorefusion.scores.labels import as_ids, need_both_classes
-from scorefusion.scores.table import Bools, Floats, Ints, checked, with_stand_ins
+from scorefusion.scores.table import Bools, Floats, Ints, checked, failed, with_stand_ins
 
 Work = tuple[Any, Expert]  # what was learned about an expert, and its transformed scores
 BOOKKEEPING = ("learned_", "n_features_in_")  # attributes that hold no setting
@@ -202,8 +202,8 @@ class PerExpert(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
             chosen = getattr(self, "_sklearn_output_config", {})
             wanted = chosen.get("transform", get_config()["transform_output"])
             return scores if wanted == "pandas" else scores.to_numpy(copy=True)
-        for name in accesses.failed.keys() & scores:
-            scores[name] = with_stand_ins(scores[name].to_numpy(), accesses.failed[name])
+        for name in accesses.marked:
+            scores[name] = with_stand_ins(scores[name].to_numpy(), failed(accesses.context, name))
         table = checked(given)
         if not self._experts_only:
             table[scores.columns] = scores.to_numpy()

@@ -72,7 +72,7 @@ def _is_mostly_huge(y: Floats) -> bool:
 
 def need_classes(development: Accesses, training: Accesses) -> None:
     """Both classes must be left once the failed accesses are set aside."""
-    which = f" that all of {list(development.failed)} scored" if development.failed else ""
+    which = f" that all of {development.marked} scored" if development.marked else ""
     need_both_classes(training.rows.is_client, which)
 
 

@@ -72,7 +72,7 @@ class Expert:
 
 @dataclass(frozen=True, eq=False)
 class Accesses:
-    """The experts of a score table, their ``failed`` marks, and the table's other columns.
+    """The experts of a score table, and its other columns. A ``failed:`` score is missing.
 
     >>> table = pd.DataFrame({"label": "a", "face": [9.0, 1], "failed:face": [False, True]})
     >>> Accesses.of(table).experts["face"].y
@@ -80,7 +80,6 @@ class Accesses:
     """
 
     experts: Mapping[str, Expert]
-    failed: Mapping[str, Bools]
     rows: Rows
     context: pd.DataFrame
 
@@ -102,12 +101,11 @@ class Accesses:
         ids = table.reindex(columns=["claimed_id", "true_id"])
         claimed, true = (pd.Categorical(as_ids(ids[role])) for role in ids)  # sorted as text
         rows = Rows(is_client, is_attack, claimed, true.codes)
-        marks = {name: failed(table, name) for name in names if f"failed:{name}" in table}
         columns = {
             name: Expert(np.where(failed(table, name), np.nan, table[name].astype(float)), rows)
             for name in names
         }
-        return cls(columns, marks, rows, table.drop(columns=names))
+        return cls(columns, rows, table.drop(columns=names))
 
     def __len__(self) -> int:
         return len(self.context)
@@ -135,7 +133,7 @@ class Accesses:
         rows = self.rows._replace(claimed=claimed)
         experts = {name: Expert(expert.y, rows) for name, expert in self.experts.items()}
         context = self.context.assign(claimed_id=np.asarray(claimed))
-        return Accesses(experts, self.failed, rows, context)
+        return Accesses(experts, rows, context)
 
     def of_new_clients(self) -> "Accesses":
         """The same accesses, with claimed ids that no development set has."""
@@ -148,14 +146,18 @@ class Accesses:
         rows = Rows._make(column[chosen] for column in self.rows)
         rows = rows._replace(claimed=rows.claimed.remove_unused_categories())
         columns = {name: Expert(expert.y[chosen], rows) for name, expert in self.experts.items()}
-        marks = {name: mark[chosen] for name, mark in self.failed.items()}
-        return Accesses(columns, marks, rows, self.context[chosen])
+        return Accesses(columns, rows, self.context[chosen])
+
+    @property
+    def marked(self) -> list[str]:
+        """The experts that have a ``failed:`` column."""
+        return [name for name in self.experts if f"failed:{name}" in self.context]
 
     @cached_property
     def rejected(self) -> Bools:
         """The accesses that every system rejects: an expert failed, or there is no score at all."""
         scored = np.any([expert.scored for expert in self.experts.values()], axis=0)
-        marks = [self.failed[name] for name in self.experts if name in self.failed]
+        marks = [failed(self.context, name) for name in self.marked]
         return np.any([~scored, *marks], axis=0)
 
     def table(self) -> pd.DataFrame:
