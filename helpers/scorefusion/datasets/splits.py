@@ -157,7 +157,7 @@ def inner_folds(accesses: Accesses, n: int) -> Ints:
     Each client's own accesses are dealt over the folds. An impostor stays whole if enough of them
     are named. Rows are dealt in the order of a hash of their scores.
     """
-    is_client, is_attack, claimed, true = accesses.rows
+    is_client, is_attack, claimed, true, _ = accesses.rows
     is_impostor = accesses.rows.is_impostor
     if not 2 <= n <= min(is_client.sum(), is_impostor.sum()):
         raise ValueError(f"Cannot make {n} folds: that takes 2 or more, and {n} of each class.")

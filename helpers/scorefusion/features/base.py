@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
-from scorefusion.scores.accesses import Accesses, Expert
+from scorefusion.scores.accesses import Accesses, Expert, Rows
 from scorefusion.scores.labels import as_ids, need_both_classes
 from scorefusion.scores.table import Bools, Floats, Ints, checked, failed, with_stand_ins
 
@@ -73,16 +73,10 @@ class PerExpert(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         """The transformed development scores. Override it to keep a score out of its own model."""
         return self.apply(learned, y, claimed)
 
-    def groups(self, development: Accesses) -> Ints:
-        """The number that ``train`` gets for each access: by default that of its true id."""
-        return development.rows.true
-
-    def train(
-        self, y: Floats, is_client: Bools, claimed: pd.Categorical, group: Ints
-    ) -> tuple[Any, Floats]:
-        """``learn``, then ``apply_in_training``. Override it to read the ``groups``."""
-        learned = self.learn(y, is_client, claimed)
-        return learned, self.apply_in_training(learned, y, is_client, claimed)
+    def train(self, y: Floats, rows: Rows) -> tuple[Any, Floats]:
+        """``learn``, then ``apply_in_training``. Override it to read true ids or sessions."""
+        learned = self.learn(y, rows.is_client, rows.claimed)
+        return learned, self.apply_in_training(learned, y, rows.is_client, rows.claimed)
 
     # scikit-learn's interface, on tables and arrays.
 
@@ -133,11 +127,10 @@ class PerExpert(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         """``fit_transform`` on arrays that have been checked."""
         self.learned_: dict[str, Any] = {}
         self.n_features_in_ = len(development.experts)
-        group = self.groups(development)
         outputs = {}
         for name, expert in development.experts.items():
             try:
-                trained = self._shared(expert, "trained", partial(self._trained, expert, group))
+                trained = self._shared(expert, "trained", partial(self._trained, expert))
             except ValueError as error:
                 raise ValueError(f"Expert {name!r}: {error}") from error
             self.learned_[name], outputs[name] = trained
@@ -159,12 +152,11 @@ class PerExpert(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         self.columns_ = list(trained.experts if self._experts_only else self._like(table, trained))
         return trained
 
-    def _trained(self, expert: Expert, group: Ints) -> Work:
+    def _trained(self, expert: Expert) -> Work:
         rows = expert.rows
         used = expert.scored & ~rows.is_attack
-        is_client = rows.is_client[used]
-        need_both_classes(is_client)
-        learned, trained = self.train(expert.y[used], is_client, rows.claimed[used], group[used])
+        need_both_classes(rows.is_client[used])
+        learned, trained = self.train(expert.y[used], rows.at(used))
         _, output = self._applied(learned, expert, expert.scored & rows.is_attack)
         output.y[used] = trained
         return learned, output

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorefusion.features.base import PerExpert, per_access, take
-from scorefusion.scores.accesses import Accesses
+from scorefusion.scores.accesses import Rows
 from scorefusion.scores.table import Bools, Floats, Ints
 
 MISSING = -1  # pandas' code for a missing id
@@ -130,18 +130,12 @@ class ClientSource(PerExpert):
         """The source's value for each score, given its claimed client's profile."""
         raise NotImplementedError
 
-    def groups(self, development: Accesses) -> Ints:
-        """The code of a client access's session, and of an impostor access's true id."""
-        rows = development.rows
-        sessions = development.context.get("info:session", np.full(len(development), np.nan))
-        session, _ = pd.factorize(sessions, use_na_sentinel=not self.one_day)
-        return np.where(rows.is_client, session, rows.true)
-
-    def train(
-        self, y: Floats, is_client: Bools, claimed: pd.Categorical, group: Ints
-    ) -> tuple[Profiles, Floats]:
+    def train(self, y: Floats, rows: Rows) -> tuple[Profiles, Floats]:
+        claimed = rows.claimed
+        session = rows.session + 1 if self.one_day else rows.session  # MISSING becomes a session
+        group = np.where(rows.is_client, session, rows.true)
         observation = _observations(claimed.codes.astype(int), group)
-        known, default, held_out = _profiles(y, is_client, claimed, observation)
+        known, default, held_out = _profiles(y, rows.is_client, claimed, observation)
         learned = Profiles(pd.DataFrame(known._asdict(), index=claimed.categories), default)
         return learned, self._if_known(self.feature(y, held_out), learned, claimed)
 

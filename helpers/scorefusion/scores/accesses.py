@@ -17,17 +17,25 @@ HUGE = 1e30  # a score of this size is a code for "certain", and its square woul
 
 
 class Rows(NamedTuple):
-    """Who made each access. ``true`` numbers the true ids in sorted order, with -1 for none."""
+    """Who made each access. ``true`` numbers the true ids in sorted order, with -1 for none.
+
+    ``session`` numbers the values of ``info:session``, also with -1 for none.
+    """
 
     is_client: Bools
     is_attack: Bools
     claimed: pd.Categorical
     true: Ints
+    session: Ints
 
     @property
     def is_impostor(self) -> Bools:
         """The bona fide accesses that are no client's."""
         return ~self.is_client & ~self.is_attack
+
+    def at(self, chosen: Bools) -> "Rows":
+        """These accesses alone."""
+        return Rows._make(column[chosen] for column in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +106,10 @@ class Accesses:
                 raise ValueError(f"There are {len(table)} accesses, but {len(labels)} labels.")
             table["is_client"] = labels & ~is_attack
         is_client = np.asarray(table.get("is_client", np.zeros(len(table), dtype=bool)))
-        ids = table.reindex(columns=["claimed_id", "true_id"])
+        ids = table.reindex(columns=["claimed_id", "true_id", "info:session"])
+        session, _ = pd.factorize(ids.pop("info:session"))
         claimed, true = (pd.Categorical(as_ids(ids[role])) for role in ids)  # sorted as text
-        rows = Rows(is_client, is_attack, claimed, true.codes)
+        rows = Rows(is_client, is_attack, claimed, true.codes, session)
         columns = {
             name: Expert(np.where(failed(table, name), np.nan, table[name].astype(float)), rows)
             for name in names
@@ -143,7 +152,7 @@ class Accesses:
         """These accesses alone."""
         if chosen.all():
             return self
-        rows = Rows._make(column[chosen] for column in self.rows)
+        rows = self.rows.at(chosen)
         rows = rows._replace(claimed=rows.claimed.remove_unused_categories())
         columns = {name: Expert(expert.y[chosen], rows) for name, expert in self.experts.items()}
         return Accesses(columns, rows, self.context[chosen])
