@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.stats import norm
 
 from scorefusion.evaluation.results import Results
-from scorefusion.scores.table import Bools, Ints
+from scorefusion.scores.table import Ints
 
 
 def hter_variance(far: Any, frr: Any, ni: Any, nc: Any) -> Any:
@@ -102,15 +102,9 @@ def hter_test(
     )
 
 
-def _disagreements(results: Results, a: str, b: str) -> tuple[Any, Any]:
+def _disagreements(results: Results, a: str, b: str) -> Ints:
     """How many impostor accesses, and client accesses, the systems decide differently by alpha."""
     is_client, of_a = results.levels(a)
     _, of_b = results.levels(b)
-
-    def among(rows: Bools) -> Ints:
-        by_either = results.rejections(np.minimum(of_a, of_b)[rows])
-        by_both = results.rejections(np.maximum(of_a, of_b)[rows])
-        return by_either - by_both
-
-    differs = of_a != of_b
-    return among(differs & ~is_client), among(differs & is_client)
+    differs = ((of_a > place) != (of_b > place) for place in range(len(results.alphas)))
+    return np.transpose([np.bincount(is_client[rows], minlength=2) for rows in differs])
