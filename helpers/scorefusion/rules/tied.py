@@ -221,15 +221,13 @@ class Loss(NamedTuple):
         return float(self.weights @ (np.maximum(wrong, 0) + np.log1p(np.exp(-np.abs(wrong)))))
 
     def derivatives(self, w: Floats) -> tuple[Floats, Floats]:
-        """Its slope, and each access's weight h in its curvature, X' diag(h) X."""
+        """Its slope, and its curvature X' diag(h) X without the many accesses beyond doubt."""
         p = expit(self.X @ w)
-        return (self.weights * (p - self.is_client)) @ self.X, self.weights * p * (1 - p)
-
-    def curvature(self, h: Floats) -> Floats:
-        """X' diag(h) X, without the many accesses whose decision is beyond doubt."""
+        slope = (self.weights * (p - self.is_client)) @ self.X
+        h = self.weights * p * (1 - p)
         rows = np.flatnonzero(h > 1e-5 * h.max(initial=0))
         scaled = self.X[rows] * np.sqrt(h[rows])[:, None]
-        return scaled.T @ scaled
+        return slope, scaled.T @ scaled
 
     def minimum(self, ridge: Floats, w: Floats) -> Floats:
         """Newton's method from w, halving any step that would raise the penalised loss."""
@@ -239,9 +237,9 @@ class Loss(NamedTuple):
 
         cost = penalised(w)
         for _ in range(100):
-            slope, h = self.derivatives(w)
+            slope, curvature = self.derivatives(w)
             slope += ridge @ w
-            step = np.linalg.solve(self.curvature(h) + ridge, slope)
+            step = np.linalg.solve(curvature + ridge, slope)
             if slope @ step < 1e-5 * cost:
                 return w - step
             for _ in range(30):
@@ -260,8 +258,7 @@ class Loss(NamedTuple):
         whole = ridge
         for number in range(FOLDS):
             part = Loss._make(column.compress(fold == number, axis=0) for column in self)
-            slope, h = part.derivatives(w)
-            curvature = part.curvature(h)
+            slope, curvature = part.derivatives(w)
             whole = whole + curvature
             parts.append((part, slope, curvature))
         return sum(part.at(w + np.linalg.solve(whole - own, slope)) for part, slope, own in parts)
