@@ -78,9 +78,9 @@ def min_cllr(client: ArrayLike, impostor: ArrayLike) -> float:
     0.5
     """
     scores = SortedScores(client, impostor)
-    values, where = np.unique(np.append(scores.client, scores.impostor), return_inverse=True)
-    clients = np.bincount(where[: scores.nc], minlength=values.size) / (2 * scores.nc)
-    impostors = np.bincount(where[scores.nc :], minlength=values.size) / (2 * scores.ni)
+    fa, fr = scores.errors(np.union1d(scores.client, scores.impostor))
+    clients = np.diff(fr, prepend=0) / (2 * scores.nc)  # the weight at each distinct score
+    impostors = -np.diff(fa, prepend=scores.ni) / (2 * scores.ni)
     weights = clients + impostors
     p = isotonic_regression(clients / weights, weights=weights).x.clip(0, 1)
     return float(weights @ (entr(p) + entr(1 - p)) / np.log(2))
