@@ -120,13 +120,11 @@ def _fences(client: Floats, impostor: Floats) -> tuple[Floats, Floats]:
     """From sorted quantiles. Where most scores are equal, the extremes serve as the quartiles."""
 
     def outer(share: float) -> tuple[Floats, Floats]:
-        lows = []
-        highs = []
+        ends = []
         for quantiles in (client, impostor):
             rank = int(share * quantiles.shape[-1])
-            lows.append(quantiles[..., [rank]])
-            highs.append(quantiles[..., [-1 - rank]])
-        return np.min(lows, axis=0), np.max(highs, axis=0)
+            ends += [quantiles[..., [rank]], quantiles[..., [-1 - rank]]]
+        return np.min(ends, axis=0), np.max(ends, axis=0)
 
     low, high = outer(0.25)
     low, high = np.where(low < high, (low, high), outer(0))
