@@ -16,7 +16,14 @@ from sklearn.utils.estimator_checks import check_estimator
 import scorefusion as sf
 from chapters.four_matchers_and_a_gallery import halves
 from scorefusion.datasets import bssr1
-from scorefusion.features.shrinkage import ClientLLR, ClientMean, Profile, Shrunk, ShrunkZ
+from scorefusion.features.shrinkage import (
+    ClientLLR,
+    ClientMean,
+    Profile,
+    ShrunkZ,
+    shrunk,
+    variances,
+)
 from scorefusion.features.straightening import Straighten
 from scorefusion.rules.likelihood import LLR
 from scorefusion.rules.tied import TiedLLR
@@ -40,10 +47,10 @@ def test_shrinkage_recovers_the_variances_and_beats_both_extremes():
     truth = rng.normal(5, 1, 5000)
     client = np.arange(5000).repeat(rng.integers(1, 5, 5000))
     values = rng.normal(truth[client], 2)
-    shrunk = Shrunk.of(values, client, 5000)
-    assert (shrunk.between, shrunk.within) == pytest.approx((1, 4), abs=0.15)
+    means = shrunk(values, client, 5000).known
+    assert variances(values, client) == pytest.approx((1, 4), abs=0.15)
     own = np.bincount(client, values) / np.bincount(client)
-    errors = [np.mean((guess - truth) ** 2) for guess in (shrunk.means(), own, values.mean())]
+    errors = [np.mean((guess - truth) ** 2) for guess in (means, own, values.mean())]
     assert errors[0] < 0.7 * min(errors[1:])
 
 

@@ -14,60 +14,62 @@ from scorefusion.scores.table import Bools, Floats, Ints
 MISSING = -1  # pandas' code for a missing id
 
 
-class Shrunk(NamedTuple):
+class Estimate(NamedTuple):
+    """A statistic of each known client, of an unknown one, and of each value when held out."""
+
+    known: Floats
+    default: float
+    held_out: Floats
+
+
+def shrunk(values: Floats, client: Ints, clients: int) -> Estimate:
     """Each client's mean, shrunk towards the overall mean by empirical Bayes:
 
         mu(j) = overall + beta(j) (mean of j's n values - overall)
         beta(j) = n between / (n between + within)
 
-    ``between`` is the variance of the clients' true means and ``within`` that of one client's
-    values, both from a one-way analysis of variance. If no client has two values the two cannot be
-    told apart, and ``between`` is 0.
+    ``between`` and ``within`` are the ``variances``. A value whose ``client`` number is ``MISSING``
+    counts in the overall mean alone.
 
-    >>> shrunk = Shrunk.of(np.array([0.0, 2, 4, 6]), np.array([0, 0, 1, 1]), clients=3)
-    >>> shrunk.between, shrunk.within, shrunk.means()
-    (7.0, 2.0, array([1.25, 4.75, 3.  ]))
+    >>> shrunk(np.array([0.0, 2, 4, 6]), np.array([0, 0, 1, 1]), clients=3).known
+    array([1.25, 4.75, 3.  ])
     """
+    overall = float(values.mean())
+    deviations = values - overall
+    named = client != MISSING
+    between, within = variances(deviations[named], client[named])
 
-    overall: float
-    between: float
-    within: float
-    counts: Ints
-    excess: Floats  # each client's sum of (value - overall)
+    def mu(n: Ints, excess: Floats) -> Floats:  # of n values, whose deviations add up to the excess
+        weight = n * between + within
+        shift = between * excess / np.where(weight > 0, weight, 1)
+        return overall + np.where(n > 0, shift, 0)
 
-    @classmethod
-    def of(cls, values: Floats, client: Ints, clients: int) -> Shrunk:
-        """Fit to values and their client numbers. ``MISSING`` counts in the overall mean alone."""
-        overall = float(values.mean())
-        named = client != MISSING
-        values = values[named] - overall
-        client = client[named]
-        counts = np.bincount(client, minlength=clients)
-        excess = np.bincount(client, values, clients).astype(float)
-        total = values.size
-        people = np.count_nonzero(counts)
-        if not 1 < people < total:
-            return cls(overall, 0.0, 1.0, counts, excess)
-        own_mean = excess[client] / counts[client]
-        within = ((values - own_mean) ** 2).sum() / (total - people)
-        typical_count = (total - (counts**2).sum() / total) / (people - 1)
-        between = (total * own_mean.var() / (people - 1) - within) / typical_count
-        return cls(overall, max(float(between), 0.0), float(within), counts, excess)
+    counts = np.bincount(client[named], minlength=clients)
+    excess = np.bincount(client[named], deviations[named], clients).astype(float)
+    others = take(counts - 1, client, default=0)
+    their_excess = take(excess, client, default=0) - deviations
+    return Estimate(mu(counts, excess), overall, mu(others, their_excess))
 
-    def means(self) -> Floats:
-        """mu(j) for every client."""
-        return self._mean(self.counts, self.excess)
 
-    def without(self, values: Floats, client: Ints) -> Floats:
-        """For each of the fitted values, its client's mu(j) had that value been left out."""
-        others = take(self.counts - 1, client, default=0)
-        their_excess = take(self.excess, client, default=0) - (values - self.overall)
-        return self._mean(others, their_excess)
+def variances(values: Floats, client: Ints) -> tuple[float, float]:
+    """The variance between the clients' true means, and that within one client's values.
 
-    def _mean(self, counts: Ints, excess: Floats) -> Floats:
-        weight = counts * self.between + self.within
-        shift = self.between * excess / np.where(weight > 0, weight, 1)
-        return self.overall + np.where(counts > 0, shift, 0)
+    Both come from a one-way analysis of variance. If no client has two values the two cannot be
+    told apart, and the first is 0.
+
+    >>> variances(np.array([0.0, 2, 4, 6]), np.array([0, 0, 1, 1]))
+    (7.0, 2.0)
+    """
+    counts = np.bincount(client)
+    total = values.size
+    people = np.count_nonzero(counts)
+    if not 1 < people < total:
+        return 0.0, 1.0
+    own_mean = np.bincount(client, values)[client] / counts[client]
+    within = ((values - own_mean) ** 2).sum() / (total - people)
+    typical_count = (total - (counts**2).sum() / total) / (people - 1)
+    between = (total * own_mean.var() / (people - 1) - within) / typical_count
+    return max(float(between), 0.0), float(within)
 
 
 class Profile(NamedTuple):
@@ -154,7 +156,7 @@ class ClientSource(PerExpert):
 class ClientMean(ClientSource):
     """mu_C(j), the score expected of the claimed client. It ignores the access's own score.
 
-    ``Shrunk`` has the formula, and ``ClientSource`` the parameters.
+    ``shrunk`` has the formula, and ``ClientSource`` the parameters.
 
     Examples
     --------
@@ -204,14 +206,6 @@ class ClientLLR(ClientSource):
         return (from_impostors - from_client + np.log(var_i / var_c)) / 2
 
 
-class Estimate(NamedTuple):
-    """A statistic of each known client, of an unknown one, and of each access when held out."""
-
-    known: Floats
-    default: float
-    held_out: Floats
-
-
 def floored(profile: Profile, pooled: Profile) -> Profile:
     """The profile with no variance far below what the ``pooled`` profile leads one to expect.
 
@@ -242,11 +236,10 @@ def _profiles(
         means = np.bincount(number, values[rows]) / np.bincount(number)
         owner = np.empty(means.size, dtype=int)
         owner[number] = client[rows]
-        shrunk = Shrunk.of(means, owner, len(claimed.categories))
-        known = shrunk.means()
-        held_out = take(known, client, shrunk.overall)
-        held_out[rows] = shrunk.without(means, owner)[number]
-        return Estimate(known, shrunk.overall, held_out)
+        known, default, without = shrunk(means, owner, len(claimed.categories))
+        held_out = take(known, client, default)
+        held_out[rows] = without[number]
+        return Estimate(known, default, held_out)
 
     mu_c = shrink(y, is_client)
     mu_i = shrink(y, ~is_client)
