@@ -74,12 +74,11 @@ class TNorm(PerExpert):
         names = [level, column]
         if end == "probe" and set(PEOPLE) <= set(table) and not table.duplicated(PEOPLE).any():
             names.append("true_id")
+        columns = {**table.index.to_frame(), **table}
         for name in names:
-            if name in table or name in table.index.names:
-                values = table[name] if name in table else table.index.get_level_values(name)
-                codes, _ = pd.factorize(values)
-                if (codes >= 0).all():
-                    return codes
+            if name in columns and columns[name].notna().all():
+                codes, _ = pd.factorize(columns[name])
+                return codes
         raise ValueError(
             f"{type(self).__name__} has no cohort: the table does not name the {end} of every "
             f"comparison. Add an index level {level!r} or a column {column!r}."
