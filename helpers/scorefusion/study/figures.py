@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import textwrap
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import AutoLocator
 from pandas import DataFrame
 from scipy.special import ndtri
@@ -24,7 +24,7 @@ from scorefusion.study.fitting import BASELINE
 MOST_DRAWN = 32  # of more experts than this, a figure shows the best
 _WIDE_TICKS = np.array([0.1, 1, 10, 50, 90])  # per cent
 _BARS = {"density": True, "histtype": "stepfilled", "alpha": 0.55}
-_LINES = ["-", "--", ":", "-."]
+_LOOKS = cycler(linestyle=["-", "--", ":", "-."]) * cycler(color=plots.PALETTE)
 _CLASSES = {"client": plots.CLIENT, "impostor": plots.IMPOSTOR, "attack": plots.ATTACK}
 
 
@@ -32,9 +32,9 @@ def det(splits: Splits) -> Figure:
     """Each expert's DET curve on the evaluation accesses, best first."""
     table = evaluated(splits)
     rates = _best(table)
-    figure, ax, looks = _for_curves(rates)
-    for name, look in looks.items():
-        plots.det(ax, *classes(table, name), **look)
+    figure, ax, labels = _for_curves(rates)
+    for name, label in labels.items():
+        plots.det(ax, *classes(table, name), label=label)
     if rates.max() > 0.3:  # such a curve would hardly enter the usual frame
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_ticks(ndtri(_WIDE_TICKS / 100), _WIDE_TICKS)
@@ -60,15 +60,16 @@ def _grid(count: int, width: float, **options: Any) -> tuple[Figure, Any]:
 
 
 def _for_curves(rates: pd.Series) -> tuple[Figure, Any, Any]:
-    """A figure as high as its legend, its axes, and each expert's label, colour and line."""
-    styles = itertools.product(_LINES, plots.PALETTE)
-    looks = {}
-    for (name, rate), (line, colour) in zip(rates.items(), styles, strict=False):
-        label = plots.plain(textwrap.fill(f"{name} ({rate:.2%})", 36))
-        looks[name] = {"label": label, "color": colour, "linestyle": line}
-    lines = sum(len(look["label"].splitlines()) for look in looks.values())
+    """A figure as high as its legend, axes on which no two curves look alike, and the labels."""
+    labels = {name: _wrapped(f"{name} ({rate:.2%})", 36) for name, rate in rates.items()}
+    lines = sum(len(label.splitlines()) for label in labels.values())
     figure, ax = plots.panels(size=(8, max(4.4, 1 + 0.21 * lines)))
-    return figure, ax, looks
+    ax.set_prop_cycle(_LOOKS)
+    return figure, ax, labels
+
+
+def _wrapped(text: str, width: int) -> str:
+    return plots.plain(textwrap.fill(text, width))
 
 
 def scores(table: DataFrame) -> Figure:
@@ -84,7 +85,7 @@ def scores(table: DataFrame) -> Figure:
         span = AutoLocator().nonsingular(*np.quantile(ends or 0, [0, 1]))  # even of a constant
         for kind, part in parts.items():
             ax.hist(part, 60, range=span, **_BARS, color=_CLASSES[kind], label=kind)
-        ax.set(title=plots.plain(textwrap.fill(str(name), 30)), xlabel="Score")
+        ax.set(title=_wrapped(str(name), 30), xlabel="Score")
     figure.supylabel("Density within the class", size=11)
     figure.legend(handles=grid[0, 0].patches, loc="outside upper right", ncols=3)
     return figure
@@ -92,9 +93,9 @@ def scores(table: DataFrame) -> Figure:
 
 def cmc(curves: DataFrame) -> Figure:
     """Each expert's share of searches whose mate is within each rank."""
-    figure, ax, looks = _for_curves(curves.iloc[0].nlargest(MOST_DRAWN))
-    for name, look in looks.items():
-        ax.step(curves.index, 100 * curves[name], where="post", **look)
+    figure, ax, labels = _for_curves(curves.iloc[0].nlargest(MOST_DRAWN))
+    for name, label in labels.items():
+        ax.step(curves.index, 100 * curves[name], where="post", label=label)
     ax.set(xscale="log", xlabel="Rank", ylabel="Searches with the mate within that rank (%)")
     ax.xaxis.set_major_formatter("{x:g}")
     figure.legend(loc="outside right upper", title="Expert (rank 1)", alignment="left")
@@ -104,14 +105,13 @@ def cmc(curves: DataFrame) -> Figure:
 def epcs(curves: DataFrame) -> Figure:
     """One panel per system: its EPC inside its interval, with the baseline's for reference."""
     curves = inner(curves)
-    names = list(curves["system"].unique())[-MOST_DRAWN:]
-    figure, grid = _grid(len(names), 2.4, sharey=True)
+    systems = list(curves.groupby("system", sort=False))[-MOST_DRAWN:]
+    figure, grid = _grid(len(systems), 2.4, sharey=True)
     baseline = curves[curves["system"] == BASELINE]
-    for ax, name in zip(grid.flat, names, strict=False):
-        plots.epc(ax, curves[curves["system"] == name])
+    for ax, (name, curve) in zip(grid.flat, systems, strict=False):
+        plots.epc(ax, curve)
         ax.plot(baseline["alpha"], 100 * baseline["hter"], color=plots.PALETTE[0], linewidth=0.8)
-        ax.set_title(plots.plain(textwrap.fill(name, 22)))
-        ax.set(xlabel=r"Cost weight $\alpha$", ylabel="")
+        ax.set(title=_wrapped(name, 22), xlabel=r"Cost weight $\alpha$", ylabel="")
     hter = curves["hter"]
     if 0 < 8 * hter.min() < hter.max():  # a poor system would squash the rest
         grid[0, 0].set(yscale="log", ylim=(100 * hter.min() / 3, 100 * hter.max() * 2))
