@@ -10,7 +10,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -98,10 +97,9 @@ def _reproduce(options: Namespace) -> None:
     except downloads.DataUnavailable as error:
         raise ValueError(f"{error} For simulated scores, pass --source simulated.") from error
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as drafts:
-        print(reproduce.reproduce(benchmark, Path(drafts), options.jobs))
-        write(out, {name: Path(drafts, name) for name in reproduce.FILES})
-    print(f"Wrote {len(reproduce.FILES)} files to {out}.")
+    files, means = reproduce.reproduce(benchmark, options.jobs)
+    write(out, files, dpi=150, encoding="utf-8")
+    print(f"{means}\nWrote {len(files)} files to {out}.")
 
 
 def _given(options: Namespace, names: list[str]) -> dict[str, Any]:

@@ -40,8 +40,7 @@ def test_a_replaced_file_keeps_its_link_and_its_permissions(tmp_path):
 
 def test_every_writer_in_the_package_is_given_a_draft():
     writers = {"to_csv", "savefig", "write_text", "write_bytes", "savez", "copyfile"}
-    given_a_folder_of_drafts = PACKAGE / "plots" / "reproduce.py"
-    for path in set(PACKAGE.rglob("*.py")) - {given_a_folder_of_drafts}:
+    for path in PACKAGE.rglob("*.py"):
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             if (
                 isinstance(call, ast.Call)

@@ -95,13 +95,14 @@ def test_ctrl_c_while_the_files_take_their_places_waits_for_the_rest(tmp_path, m
 
 
 def test_ctrl_c_in_reproduce_leaves_the_old_run_whole(typed, monkeypatch):
-    def half(benchmark, out, jobs):
-        (out / "results.csv").write_text("new")
+    def interrupt(*figure, **options):
         raise KeyboardInterrupt
 
+    new = {"results.csv": "new", "paper-a-figure-1.png": Figure()}
     Path("r").mkdir()
     folders.write(Path("r"), dict.fromkeys(reproduce.FILES, "old"))
     monkeypatch.setattr(datasets, "benchmark", lambda source: None)
-    monkeypatch.setattr(reproduce, "reproduce", half)
+    monkeypatch.setattr(reproduce, "reproduce", lambda benchmark, jobs: (new, ""))
+    monkeypatch.setattr(Figure, "savefig", interrupt)
     assert typed("reproduce --out r --overwrite").status == 130
     assert held() == dict.fromkeys(reproduce.FILES, b"old")

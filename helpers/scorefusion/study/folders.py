@@ -1,6 +1,5 @@
 """A run's files take their places together, or not at all."""
 
-import shutil
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -13,7 +12,7 @@ from matplotlib.figure import Figure
 from scorefusion import plots
 from scorefusion.reading.files import whole_file, write_csv
 
-Files = dict[str, Any]  # figures, tables, texts and finished files, by file name
+Files = dict[str, Any]  # figures, tables and texts, by file name
 
 
 def refuse_to_overwrite(targets: Iterable[Path], inputs: list[Path], overwrite: bool) -> None:
@@ -26,10 +25,11 @@ def refuse_to_overwrite(targets: Iterable[Path], inputs: list[Path], overwrite: 
         raise FileExistsError(f"{taken[0]} exists. Change --out, or pass --overwrite.")
 
 
-def write(folder: Path, files: Files, stale: Iterable[Path] = ()) -> None:
+def write(folder: Path, files: Files, stale: Iterable[Path] = (), **saving: Any) -> None:
     """Write the files, and remove the ``stale`` ones of an earlier run.
 
     Nothing changes until all have been drafted. After that, Ctrl-C waits for the rest.
+    The ``saving`` options are the figures' ``dpi`` and the tables' ``encoding``.
 
     >>> folder = getfixture("tmp_path")
     >>> write(folder, {"report.txt": "Done."})
@@ -45,7 +45,7 @@ def write(folder: Path, files: Files, stale: Iterable[Path] = ()) -> None:
     with ExitStack() as drafts, rc_context(plots.RC):
         for name, content in files.items():
             try:
-                _save(content, drafts.enter_context(whole_file(folder / name)))
+                _save(content, drafts.enter_context(whole_file(folder / name)), **saving)
             except OSError as error:
                 reason = error.strerror or error
                 raise OSError(f"{folder / name} could not be written: {reason}") from error
@@ -53,14 +53,12 @@ def write(folder: Path, files: Files, stale: Iterable[Path] = ()) -> None:
             thread.submit(put_in_place, drafts.pop_all()).result()
 
 
-def _save(content: Any, draft: Path) -> None:
+def _save(content: Any, draft: Path, dpi: int = 200, encoding: str = "utf-8-sig") -> None:
+    """A byte-order mark tells a spreadsheet that a table's accented names are UTF-8."""
     if isinstance(content, str):
         draft.write_text(content, encoding="utf-8", errors="backslashreplace")
     elif isinstance(content, Figure):
-        content.savefig(draft, dpi=200)
-    elif isinstance(content, Path):
-        shutil.copyfile(content, draft)
+        content.savefig(draft, dpi=dpi)
     else:
         flat = content.reset_index() if any(content.index.names) else content
-        # The byte-order mark tells a spreadsheet that accented names are UTF-8.
-        write_csv(flat, draft, index=False, encoding="utf-8-sig")
+        write_csv(flat, draft, index=False, encoding=encoding)
