@@ -80,13 +80,14 @@ def load_sets(sets: Mapping[str, Any], options: Any, label: str, rule: Any = Non
         raise ValueError(f"OPTIONS has {min(unknown)!r}. Choose from {OPTIONS + systems}.")
     common = {key: options.get(key) for key in READING}
     names_seen: set[str] = set()
-    tables: list[DataFrame] = []
+    wanted: list[str] = []  # the development set's experts, once it has been read
+    tables = []
     given = []
     for name, source in sets.items():
         try:
-            reading = Reading(**common, keep_text=True, names_seen=names_seen)
-            if tables:
-                reading.earlier_experts = experts(tables[0])
+            reading = Reading(
+                **common, keep_text=True, names_seen=names_seen, earlier_experts=wanted
+            )
             if isinstance(source, Mapping):
                 part = _joined(source, options, reading)
             else:
@@ -96,9 +97,10 @@ def load_sets(sets: Mapping[str, Any], options: Any, label: str, rule: Any = Non
         table = as_table(part)
         given.append(_as_given(table, part, reading))
         table = with_experts(table)
-        if tables:
-            table = _with_experts_of(tables[0], table, name)
-        guards.need_few(experts(table), rule)
+        if wanted:
+            table = _with_same_experts(table, wanted, name)
+        wanted = experts(table)
+        guards.need_few(wanted, rule)
         if "is_client" not in table and name != "EVAL":
             raise ValueError(
                 f"{name} has no labels, so no errors can be counted. Give its key too, or name "
@@ -164,9 +166,8 @@ def _as_given(table: DataFrame, part: Part, reading: Reading) -> DataFrame:
     return given.join(added) if part.roles else added.join(given)
 
 
-def _with_experts_of(development: DataFrame, table: DataFrame, side: str) -> DataFrame:
+def _with_same_experts(table: DataFrame, wanted: list[str], side: str) -> DataFrame:
     """An evaluation table whose experts are the development table's, in whatever letter case."""
-    wanted = experts(development)
     found = {name.removeprefix("info:").casefold(): name for name in table}
     renamed: dict[str, str] = {}
     for name in wanted:
