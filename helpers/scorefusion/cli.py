@@ -118,6 +118,8 @@ def _declared(options: Namespace) -> dict[str, Any]:
 
 def _evaluate(options: Namespace) -> None:
     measures = Measures(**_given(options, wording.MEASURES), searches=options.format == "matrix")
+    if options.dev_key and not options.dev:
+        raise ValueError("--dev-key labels the scores of --dev. Give those too, or write --key.")
     sets = {"DEV": Given(options.dev, options.dev_key)} if options.dev else {}
     sets["SCORES"] = Given(options.scores, options.key)
     print(commands.evaluate(sets, _declared(options), measures, options.out, options.overwrite))

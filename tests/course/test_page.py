@@ -132,3 +132,6 @@ def test_a_stand_in_is_named_at_the_top_and_beside_each_result(is_real, shown, m
     assert len(shown) == (4 if is_real else 5)
     for text in shown:
         assert ("simulated data" in text and "may not match" in text) != is_real
+    output.use_style()  # as when the data has arrived, and the first cell is run again
+    events.trigger("post_run_cell", SimpleNamespace(result=3))
+    assert len(shown) == (4 if is_real else 5)

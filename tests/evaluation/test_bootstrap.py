@@ -79,6 +79,8 @@ def test_the_estimates_and_columns_are_those_of_the_pooled_epc():
     assert list(test) == [*plain, "band_low", "band_high"]
     assert np.allclose(test["difference"], plain["difference"])
     assert np.allclose(bootstrap_interval(results, "b")["hter"], results.epc("b")["hter"])
+    wer = results.epc("b").eval("alpha * far + (1 - alpha) * frr")
+    assert np.allclose(bootstrap_interval(results, "b", measure="wer")["wer"], wer)
     a, b = results.headline()
     assert bootstrap_headline(results, "a")["estimate"] == pytest.approx(a)
     summary = bootstrap_headline(results, "a", "b")

@@ -116,6 +116,7 @@ def test_matrices_give_rank_1_along_either_axis(typed):
         ("evaluate typo.csv", "typo.csv"),
         ("evaluate .", "."),
         ("evaluate empty.csv", "empty.csv"),
+        ("evaluate eval.csv --dev-key dev.csv", "write --key"),
         ("evaluate bare.csv", "Give its key"),
         ("evaluate latin.csv", "--encoding cp1252"),
         ("evaluate eval.csv --encoding nonsense", "no encoding"),

@@ -254,3 +254,21 @@ def test_joined_files_of_fuse_keep_their_fusions_the_right_way_round(invented):
 def test_a_failed_mate_is_a_miss_even_with_no_rival(typed):
     done = typed("evaluate m --format matrix", m=",a,b,c / a,,, / b,1,5, / c,1,2,6")
     assert done.cell("m", "rank 1") == "66.67%"
+
+
+def test_a_system_that_development_lacks_raises_no_question(typed, lists, invented):
+    write_lists(invented(1).eval("face = -face"), "eval-{}.dat")
+    dev = "--dev face=dev-face.txt voice=dev-voice.txt --dev-key dev-label.txt"
+    new = "--eval face=eval-face.txt voice=eval-voice.txt iris=eval-face.dat"
+    done = typed(f"fuse {dev} {new} --eval-key eval-label.txt --out f.csv --system orig-mean")
+    assert done.status == 0 and "iris" in pd.read_csv("f.csv")
+
+
+def test_an_expert_that_looks_odd_in_evaluation_alone_is_converted_there_too(typed, invented):
+    new = invented(1).drop(columns="sex")
+    new["voice"] = new.groupby("true_id")["voice"].transform("first")
+    for name, table in {"dev.csv": invented(0), "eval.csv": new}.items():
+        table.eval("face = -face\nvoice = -voice").to_csv(name, index=False)
+    done = typed("evaluate eval.csv --dev dev.csv --distances all --replicates 0")
+    assert done.cell("voice", "EER") == f"{sf.eer(*sf.by_class(new, 'voice')):.2%}"
+    assert "not fused" not in done.out

@@ -39,7 +39,7 @@ def use_style(stand_in: bool = False) -> None:
 
 def _flag_value(cell: Any) -> None:
     """A cell that ends on a table or a number has a result too."""
-    if cell.result is not None:
+    if cell.result is not None and page["flag"]:
         note(STAND_IN)
 
 

@@ -135,19 +135,21 @@ def resample(
 def bootstrap_interval(
     results: Results, system: str, confidence: float = 0.95, **options: Any
 ) -> pd.DataFrame:
-    """A system's pooled HTER at each alpha, with an interval and a simultaneous band.
+    """A system's pooled ``hter`` or ``wer`` by alpha, with an interval and a simultaneous band.
 
     ``se`` is the standard deviation of the replicates. The band is as wide as it takes for that
     share of them to stay inside at all alphas strictly between 0 and 1 at once. The ``options``
     are those of ``bootstrap_test``.
     """
     sample = resample(results, [system], **options)
-    hter = sample.observed[system]
+    error = sample.observed[system]
     drawn = sample.drawn[system]
-    table = pd.DataFrame({"system": system, "alpha": results.alphas, "hter": hter})
+    measure = options.get("measure", "hter")
+    table = pd.DataFrame({"system": system, "alpha": results.alphas, measure: error})
     table["se"] = drawn.std(axis=0, ddof=1)
-    for prefix, factor in {"": 1, "band_": _band_factor(drawn - hter, results, confidence)}.items():
-        limits = _limits(hter, drawn, sample.frr_weight, confidence, sample.support, factor)
+    band = _band_factor(drawn - error, results, confidence)
+    for prefix, factor in {"": 1, "band_": band}.items():
+        limits = _limits(error, drawn, sample.frr_weight, confidence, sample.support, factor)
         table[f"{prefix}low"], table[f"{prefix}high"] = limits
     return _vouched_for(table, sample)
 

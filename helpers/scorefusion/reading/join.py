@@ -12,7 +12,7 @@ from scorefusion.reading.formats import IDS, KEYS, is_expert
 from scorefusion.reading.matching import add_columns, look_up, match
 from scorefusion.reading.parts import Origin, Part, Reading, need_choice
 from scorefusion.reading.read import as_table, gather
-from scorefusion.reading.settling import check, convert, settle_failures
+from scorefusion.reading.settling import check, convert, earlier_experts, settle_failures
 from scorefusion.reading.sources import Source
 from scorefusion.reading.trials import settle_repeats
 from scorefusion.scores.table import bona_fide, with_experts
@@ -81,6 +81,8 @@ def join(tables: Mapping[str, Any], on: str, reading: Reading, key: Any = None) 
     marks = joined.frame.filter(regex="^(failed:|expert:|is_client$)")
     joined.frame[marks.columns] = marks.eq(True)  # a part may lack some rows
     joined.remember_scores()
+    if names := earlier_experts(joined, reading):
+        joined.frame = with_experts(joined.frame, names)
     convert(joined, reading)
     were_checked = all("claimed_id" in getattr(source, "columns", []) for source in tables.values())
     if key is not None or not were_checked:

@@ -8,13 +8,7 @@ from scorefusion.reading.formats import IDS, KEYS
 from scorefusion.reading.labelling import add_speakers, label
 from scorefusion.reading.pairs import combine
 from scorefusion.reading.parts import Part, Reading
-from scorefusion.reading.settling import (
-    check,
-    choose_experts,
-    convert,
-    keep_earlier_experts,
-    settle_failures,
-)
+from scorefusion.reading.settling import check, choose_experts, convert, settle_failures
 from scorefusion.reading.sources import Source, load
 from scorefusion.scores.table import checked
 
@@ -92,7 +86,6 @@ def read(sources: list[Source], reading: Reading) -> Part:
     if part.given is None:
         part.remember_scores()
     convert(part, reading)
-    keep_earlier_experts(part, reading)
     check(part, reading)
     settle_failures(part, reading)
     return part

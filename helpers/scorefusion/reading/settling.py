@@ -35,7 +35,7 @@ def choose_experts(part: Part, reading: Reading) -> None:
     if empty and reading.failures != "missing" and not reading.experts:
         reading.note(part.origin, f"the columns {empty} hold no scores: left out.")
         part.frame = part.frame.drop(columns=empty)
-    part.frame = with_experts(part.frame, reading.experts or None)
+    part.frame = with_experts(part.frame, reading.experts or earlier_experts(part, reading))
     notes = part.frame.attrs.pop("notes", [])
     chosen = experts(part.frame)
     if not chosen:
@@ -44,6 +44,13 @@ def choose_experts(part: Part, reading: Reading) -> None:
         reading.note(part.origin, note)
     for name in set(part.experts).difference(chosen):
         part.rename_expert(name, f"info:{name}")
+
+
+def earlier_experts(part: Part, reading: Reading) -> list[str] | None:
+    """An evaluation set's names for all of development's experts. They count as declared."""
+    earlier = {name.casefold() for name in reading.earlier_experts}
+    found = [name for name in part.experts if LOG10.sub("ln", name).casefold() in earlier]
+    return found if 0 < len(earlier) == len(found) else None
 
 
 def convert(part: Part, reading: Reading) -> None:
@@ -70,14 +77,6 @@ def _distances(part: Part, reading: Reading) -> list[str]:
     if reading.distances is True:
         return [name for name in part.experts if not OUR_FUSION.fullmatch(name)]
     return as_list(reading.distances)
-
-
-def keep_earlier_experts(part: Part, reading: Reading) -> None:
-    """Beside all of development's experts, other columns are no scores and raise no question."""
-    earlier = {name.casefold() for name in reading.earlier_experts}
-    kept = [name for name in part.experts if name.casefold() in earlier]
-    if 0 < len(earlier) == len(kept) < len(part.experts):
-        part.frame = with_experts(part.frame, kept)
 
 
 def check(part: Part, reading: Reading) -> None:

@@ -52,7 +52,8 @@ def sources(sets: Sets, fewest: int) -> Any:
     """Each set as ``load_sets`` takes it: a file or a pair, or else one source for each system.
 
     From ``fewest`` files on, or with a name, each file of a set is one system's.
-    A system's name loses the words that another set lacks, so files are never matched by order.
+    A name that was not declared loses the words that another set lacks, so files are never
+    matched by order.
 
     >>> lines = {"DEV": "dev_face.txt dev_voice.txt", "EVAL": "voice-june.txt face-june.txt"}
     >>> sets = {side: Given([*map(named_file, line.split())], []) for side, line in lines.items()}
@@ -71,7 +72,8 @@ def sources(sets: Sets, fewest: int) -> Any:
         return word[0] if all(word[1] in each for each in words) else ""
 
     for side, given in by_system.items():
-        names = [WORD.sub(if_shared, name).strip("-_. ") or "score" for name in given.names]
+        shared = (WORD.sub(if_shared, name).strip("-_. ") or "score" for name in given.names)
+        names = [own or name for (_, own), name in zip(given.files, shared, strict=True)]
         if len(set(names)) < len(names):
             raise ValueError(
                 f"The names of {side}'s files do not tell which system is which. Write each as "
