@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorefusion.reading.formats import IDS, KEYS
 from scorefusion.reading.parts import Part, Reading
+from scorefusion.reading.trials import are_equal
 from scorefusion.scores.table import Bools, as_attacks
 
 BOB_ATTACK = re.compile(r"(attack|spoof)(/.*)?", re.IGNORECASE)  # stands for the true id
@@ -48,7 +49,7 @@ def _names(part: Part, role: str) -> list[str]:
 def _label_by_ids(part: Part, is_bona_fide: Bools, reading: Reading) -> None:
     frame = part.frame
     known = frame[IDS].notna().all(axis=1)
-    same = (frame["claimed_id"].to_numpy() == frame["true_id"].to_numpy()) & is_bona_fide
+    same = are_equal(frame["claimed_id"], frame["true_id"]) & is_bona_fide
     if part.has("is_client") and reading.labels != "ids":
         odd = known & (frame["is_client"] != same)
         if odd.any() and not reading.labels and not _is_a_score_table(part):
@@ -93,7 +94,7 @@ def add_speakers(part: Part, reading: Reading) -> None:
     names = (name for key in KEYS for name in frame[key].cat.categories)
     if part.has(*KEYS) and not part.has("true_id") and all(map(FIRST_FOLDER.match, names)):
         claimed, true = (frame[key].map(_first_folder, "ignore").astype("category") for key in KEYS)
-        same = claimed.to_numpy() == true.to_numpy()
+        same = are_equal(claimed, true)
         if reading.labels == "ids":
             frame["is_client"] = same
         if not part.has("is_client") and 0 < same.sum() < len(same):

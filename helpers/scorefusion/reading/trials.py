@@ -8,7 +8,12 @@ import pandas as pd
 from scorefusion.reading.formats import IDS, KEYS
 from scorefusion.reading.parts import Part, Reading
 from scorefusion.scores.labels import as_ids
-from scorefusion.scores.table import Floats, Ints
+from scorefusion.scores.table import Bools, Floats, Ints
+
+
+def are_equal(one: pd.Series, other: pd.Series) -> Bools:
+    """Where two categorical columns hold the same text. A missing cell equals nothing."""
+    return (one == other.cat.set_categories(one.cat.categories)).to_numpy()
 
 
 def number_trials(frames: Sequence[pd.DataFrame], keys: Sequence[str]) -> list[Ints]:
@@ -56,8 +61,8 @@ def set_aside_self_comparisons(part: Part, reading: Reading) -> None:
     ends = KEYS if part.has(*KEYS) else IDS
     if reading.diagonal == "keep" or not part.has(*ends):
         return
-    enrol, test = (part.frame[end].astype(object) for end in ends)
-    is_same = (enrol == test).to_numpy()
+    enrol, test = (part.frame[end] for end in ends)
+    is_same = are_equal(enrol, test)
     is_client = part.frame["is_client"].to_numpy()
     if not is_same.any() or not is_client[is_same].all():  # then each side has its own numbering
         return
@@ -72,7 +77,8 @@ def set_aside_self_comparisons(part: Part, reading: Reading) -> None:
     elif is_same.sum() == enrol[is_same].nunique() > 2:
         y = part.frame[part.experts[0]].to_numpy()
         is_constant = ends == KEYS and len(np.unique(y[is_same])) == 1
-        if is_constant or _are_mirrored(y[enrol < test], y[enrol > test]):
+        is_above = enrol.astype(object) < test.astype(object)
+        if is_constant or _are_mirrored(y[is_above], y[~is_above & ~is_same]):
             raise part.origin.error(
                 "each name seems to be compared with itself, and nothing says whose samples they "
                 "are. Use the person's id for each of their samples, so that ids repeat. If the "

@@ -1,6 +1,7 @@
 """Which columns of numbers hold no scores. Files and DataFrames alike are judged here."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,22 +46,26 @@ def doubts(table: pd.DataFrame, names: list[str]) -> dict[str, str]:
 
 
 def _doubt(table: pd.DataFrame, name: str) -> str | None:
-    y = table[name].astype(float)
+    y = table[name].to_numpy(dtype=float)
     for role, reason in FIXED_BY.items():
-        if role in table and _is_fixed_by(table[role], y):
+        if role in table and _is_fixed_by(table[role].array, y):
             return reason
-    if len(y) >= FEWEST_IN_ORDER and _is_clock(y.to_numpy(), table["is_client"]):
+    if len(y) >= FEWEST_IN_ORDER and _is_clock(y, table["is_client"]):
         return "looks like a time or a counter"
     return None
 
 
-def _is_fixed_by(groups: pd.Series, y: pd.Series) -> bool:
+def _is_fixed_by(groups: Any, y: np.ndarray) -> bool:
     """Whether each group has one value. The first rows nearly always show that it has not."""
-    for rows in (2000, None):
-        by_group = y.iloc[:rows].groupby(groups.iloc[:rows].to_numpy(), sort=False)
-        if by_group.nunique().max() > 1:
+    for rows in (slice(2000), slice(None)):
+        group, distinct = pd.factorize(groups[rows])
+        known = (group >= 0) & ~np.isnan(y[rows])
+        group, values = group[known], y[rows][known]
+        value_of = np.zeros(len(distinct))
+        value_of[group] = values
+        if (value_of[group] != values).any():
             return False
-    return by_group.count().sum() >= by_group.ngroups + FEWEST_REPEATS
+    return len(group) >= len(distinct) + FEWEST_REPEATS
 
 
 def _is_clock(y: np.ndarray, is_client: pd.Series) -> bool:
